@@ -1,0 +1,1 @@
+//! The JIT's backend for aarch64.

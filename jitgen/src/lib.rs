@@ -1,0 +1,3 @@
+//! The optimising compiler: bytecode to machine-neutral code.
+
+pub mod machine;

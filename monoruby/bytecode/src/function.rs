@@ -1,0 +1,198 @@
+//! Functions: the bytecode of one method, block, class body or script, with its tables.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Literal, NameId, Op, Pc, Reg};
+
+/// The text that a tree of functions was compiled from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub path: String,
+    pub text: Cow<'static, [u8]>,
+    pub first_line: i32,
+    /// The name of the encoding of its string literals.
+    pub encoding: Cow<'static, str>,
+    /// Part of `startup/`: its frames look like those of methods written in Rust.
+    pub builtin: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Function {
+    pub kind: FunctionKind,
+    /// A method's name, or a label such as `<main>` or `<class:Point>`. Empty for blocks and evals.
+    pub name: String,
+    pub position: Position,
+    pub parameters: Parameters,
+    /// The name of each register from 1 on, parameters first. Those that the compiler made up, and anonymous
+    /// parameters, are not identifiers. Locals start as nil.
+    pub locals: Vec<NameId>,
+    /// Counts `self`, the locals and the temporaries.
+    pub register_count: u16,
+    pub ops: Vec<Op>,
+    /// Where each instruction came from.
+    pub positions: Vec<Position>,
+    /// Inner handlers come before those around them.
+    pub handlers: Vec<Handler>,
+    pub names: Vec<Box<[u8]>>,
+    pub literals: Vec<Literal>,
+    pub children: Vec<Child>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FunctionKind {
+    /// The top level of a file.
+    #[default]
+    Script,
+    Method,
+    /// Also the body of a lambda literal, a `for` loop or an `END`.
+    Block,
+    /// The body of a class, a module or a singleton class.
+    ClassBody,
+    /// Sees the locals of the functions around it, as a block does.
+    Eval,
+    /// What `Symbol#to_proc` runs. The VM makes these.
+    SymbolProc,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Position {
+    pub line: i32,
+    /// In bytes, from 0.
+    pub column: u32,
+}
+
+/// A caller binds arguments to registers 1 onwards in this order: required, optional, rest, post, keywords,
+/// keyword rest. An optional parameter or keyword without an argument fails [`Test::Given`](crate::Test::Given),
+/// and the function's first instructions compute its default. They also destructure and fetch the block.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Parameters {
+    pub required: u16,
+    pub optional: u16,
+    pub rest: bool,
+    pub post: u16,
+    pub keywords: Vec<Keyword>,
+    pub keyword_rest: KeywordRest,
+    /// The local that holds the `&block` parameter.
+    pub block: Option<Reg>,
+    /// `|a, |`: a lone Array argument is spread although there is one parameter.
+    pub trailing_comma: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Keyword {
+    pub name: NameId,
+    pub required: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum KeywordRest {
+    #[default]
+    Absent,
+    Present,
+    /// `**nil`
+    Refused,
+}
+
+/// What to do when an instruction in `start..end` unwinds.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Handler {
+    pub start: Pc,
+    pub end: Pc,
+    pub action: HandlerAction,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum HandlerAction {
+    /// Catches exceptions: puts the exception in `caught`, moves `$!` to `saved_error`, sets `$!` and jumps.
+    Rescue { target: Pc, caught: Reg, saved_error: Reg },
+    /// Catches every unwinding in the same way. Only [`Op::Rethrow`] may read `caught`, and `$!` is set only for
+    /// an exception.
+    Ensure { target: Pc, caught: Reg, saved_error: Reg },
+    /// Covers the code that the two above jump to: puts `$!` back and goes on unwinding.
+    RestoreError { saved_error: Reg },
+}
+
+/// A nested function. One that was stored by [`Function::encode`] is decoded on first use, so that start-up pays
+/// only for the builtin methods that a program calls.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Child {
+    /// Where the encoded function starts in the image.
+    offset: u32,
+    #[serde(skip)]
+    image: &'static [u8],
+    #[serde(skip)]
+    function: OnceCell<Box<Function>>,
+}
+
+impl Child {
+    pub fn new(function: Function) -> Self {
+        Child { offset: 0, image: &[], function: OnceCell::from(Box::new(function)) }
+    }
+
+    pub fn get(&self) -> &Function {
+        self.function.get_or_init(|| Box::new(Function::decode(self.image, self.offset)))
+    }
+}
+
+impl Parameters {
+    /// How many registers a caller fills.
+    #[inline]
+    pub fn bound_count(&self) -> usize {
+        self.positional_count()
+            + usize::from(self.rest)
+            + self.keywords.len()
+            + usize::from(self.keyword_rest == KeywordRest::Present)
+    }
+
+    /// Counts required, optional and post parameters.
+    #[inline]
+    pub fn positional_count(&self) -> usize {
+        usize::from(self.required) + usize::from(self.optional) + usize::from(self.post)
+    }
+
+    #[inline]
+    pub fn takes_keywords(&self) -> bool {
+        !self.keywords.is_empty() || self.keyword_rest == KeywordRest::Present
+    }
+
+    /// Whether a block with these parameters spreads a lone Array argument over them.
+    #[inline]
+    pub fn spreads_array(&self) -> bool {
+        let positional = self.positional_count();
+        positional > 1 || (positional == 1 && (self.rest || self.trailing_comma))
+    }
+}
+
+impl Function {
+    #[inline]
+    pub fn name_of(&self, name: NameId) -> &[u8] {
+        &self.names[name.0 as usize]
+    }
+
+    /// The handlers that cover `pc`, innermost first.
+    pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = HandlerAction> {
+        self.handlers.iter().filter(move |handler| (handler.start..handler.end).contains(&pc)).map(|it| it.action)
+    }
+
+    /// Appends this function and its descendants to `image`, and returns its offset there.
+    pub fn encode(mut self, image: &mut Vec<u8>) -> u32 {
+        for child in &mut self.children {
+            child.offset = child.get().clone().encode(image);
+        }
+        let offset = image.len() as u32;
+        image.extend(postcard::to_allocvec(&self).expect("every function can be serialised"));
+        offset
+    }
+
+    /// The function that [`Function::encode`] put at `offset`.
+    pub fn decode(image: &'static [u8], offset: u32) -> Function {
+        let mut function: Function = postcard::from_bytes(&image[offset as usize..]).expect("this build wrote it");
+        for child in &mut function.children {
+            child.image = image;
+        }
+        function
+    }
+}

@@ -1,0 +1,1 @@
+//! Prism's syntax tree to bytecode.

@@ -1,0 +1,1 @@
+//! Derives a builtin's arity, conversions and registration from its signature.

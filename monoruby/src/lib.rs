@@ -1,0 +1,1 @@
+//! A Ruby 4.0 implementation with an optimising JIT.

@@ -1,0 +1,1 @@
+//! Ruby's object model and interpreter.

@@ -1,0 +1,127 @@
+//! Allocation: bumping through a run, and finding the next run.
+
+use std::ptr::NonNull;
+
+use crate::block::BLOCK_SIZE;
+use crate::size_class::{class_of, size_of_class};
+use crate::{CellKind, Heap, MAX_SMALL_SIZE, Run, run_index};
+
+/// A run is short enough to be still in the first-level cache, from its zeroing, when its last cell is filled.
+const LONGEST_RUN_BYTES: usize = MAX_SMALL_SIZE;
+
+/// Where the runs of one kind and size class come from.
+#[derive(Default)]
+pub(crate) struct Supply {
+    /// The block that the current run is in.
+    pub block: Option<usize>,
+    /// The cell of that block at which the search for the next run starts.
+    next_cell: usize,
+    /// Blocks of old cells with room between them. The last is used first.
+    pub partial_blocks: Vec<usize>,
+}
+
+impl Heap {
+    /// A zeroed cell from the current run. `None` means that [`Heap::allocate_slow`] is needed.
+    #[inline]
+    pub fn try_allocate(&mut self, kind: CellKind, size: usize) -> Option<NonNull<u8>> {
+        if size > MAX_SMALL_SIZE {
+            return None;
+        }
+        let class = class_of(size);
+        let run = &mut self.runs[run_index(kind, class)];
+        let (cell, next) = (run.cursor, run.cursor + size_of_class(class));
+        if next > run.limit {
+            return None;
+        }
+        run.cursor = next;
+        // SAFETY: a run with room lies in the reservation.
+        Some(unsafe { NonNull::new_unchecked(cell as *mut u8) })
+    }
+
+    /// A zeroed cell, or `None` if there is no memory for it. Never collects.
+    pub fn allocate_slow(&mut self, kind: CellKind, size: usize) -> Option<NonNull<u8>> {
+        if size > MAX_SMALL_SIZE {
+            return self.allocate_large(kind, Heap::cell_size(size));
+        }
+        self.try_allocate(kind, size).or_else(|| {
+            self.refill(kind, class_of(size))?;
+            self.try_allocate(kind, size)
+        })
+    }
+
+    fn refill(&mut self, kind: CellKind, class: usize) -> Option<()> {
+        let (which, cell_size) = (run_index(kind, class), size_of_class(class));
+        let (number, cells) = loop {
+            let supply = &self.supplies[which];
+            if let Some(number) = supply.block {
+                let block = &self.space.blocks[number];
+                let longest = block.index_at(LONGEST_RUN_BYTES);
+                #[cfg(feature = "gc-stress")]
+                let longest = longest.min(self.stress.run_length());
+                if let Some(cells) = block.free_run(supply.next_cell, longest) {
+                    break (number, cells);
+                }
+            }
+            self.open_block(kind, class)?;
+        };
+        let (start, bytes) = (self.space.block_start(number) + cells.start * cell_size, cells.len() * cell_size);
+        self.supplies[which].next_cell = cells.end;
+        let block = &mut self.space.blocks[number];
+        block.allocate(cells);
+        if !block.zeroed {
+            // SAFETY: these cells were free, and their block is writable.
+            unsafe { (start as *mut u8).write_bytes(0, bytes) };
+        }
+        self.runs[which] = Run { cursor: start, limit: start + bytes };
+        self.stats.allocated_bytes += bytes;
+        self.policy.note_allocation(bytes);
+        Some(())
+    }
+
+    /// Moves a supply on to a partly filled block, or else to an empty one.
+    fn open_block(&mut self, kind: CellKind, class: usize) -> Option<()> {
+        let supply = &mut self.supplies[run_index(kind, class)];
+        let number = supply.partial_blocks.pop().or_else(|| {
+            let number = self.space.acquire(BLOCK_SIZE)?.start;
+            self.space.blocks[number].make_small(kind, size_of_class(class));
+            self.stats.committed_bytes = self.space.committed_bytes();
+            Some(number)
+        })?;
+        (supply.block, supply.next_cell) = (Some(number), 0);
+        self.young_blocks.push(number);
+        Some(())
+    }
+
+    fn allocate_large(&mut self, kind: CellKind, size: usize) -> Option<NonNull<u8>> {
+        let span = self.space.acquire(size)?;
+        for (distance, number) in span.clone().enumerate() {
+            let start = self.space.block_start(number);
+            let block = &mut self.space.blocks[number];
+            if !block.zeroed {
+                // SAFETY: the block was free, and is writable.
+                unsafe { (start as *mut u8).write_bytes(0, BLOCK_SIZE.min(size - distance * BLOCK_SIZE)) };
+            }
+            if distance == 0 { block.make_large(kind, size) } else { block.make_continuation(distance) }
+        }
+        self.young_blocks.push(span.start);
+        self.stats.allocated_bytes += size;
+        self.stats.committed_bytes = self.space.committed_bytes();
+        self.policy.note_allocation(span.len() * BLOCK_SIZE);
+        Some(self.space.cell(span.start, 0).pointer())
+    }
+
+    /// Takes back the unused end of each run, so that the allocated bits describe only real cells.
+    pub(crate) fn retire_runs(&mut self) {
+        for (run, supply) in self.runs.iter_mut().zip(&mut self.supplies) {
+            let Run { cursor, limit } = std::mem::take(run);
+            if let Some(number) = supply.block.filter(|_| cursor < limit) {
+                let offset = cursor - self.space.block_start(number);
+                let block = &mut self.space.blocks[number];
+                let first_unused = block.index_at(offset);
+                block.deallocate(first_unused..supply.next_cell);
+                supply.next_cell = first_unused;
+                self.stats.allocated_bytes -= limit - cursor;
+            }
+        }
+    }
+}

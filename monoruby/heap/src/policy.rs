@@ -1,0 +1,65 @@
+//! When to collect. Only byte counts decide, so the same program collects at the same points on every run.
+
+use crate::Collection;
+
+const MIN_NURSERY: usize = 4 << 20;
+const MIN_MAJOR_THRESHOLD: usize = 16 << 20;
+
+pub(crate) struct Policy {
+    young_bytes: usize,
+    external_since_major: usize,
+    /// The size of the old generation at which the next collection is a major one.
+    major_threshold: usize,
+}
+
+impl Default for Policy {
+    fn default() -> Policy {
+        Policy { young_bytes: 0, external_since_major: 0, major_threshold: MIN_MAJOR_THRESHOLD }
+    }
+}
+
+impl Policy {
+    #[cfg(feature = "gc-stress")]
+    pub fn young_bytes(&self) -> usize {
+        self.young_bytes
+    }
+
+    #[inline]
+    pub fn note_allocation(&mut self, bytes: usize) {
+        self.young_bytes = self.young_bytes.saturating_add(bytes);
+    }
+
+    pub fn note_external(&mut self, bytes: usize) {
+        self.note_allocation(bytes);
+        self.external_since_major = self.external_since_major.saturating_add(bytes);
+    }
+
+    #[inline]
+    pub fn due(&self, old_bytes: usize) -> Option<Collection> {
+        if self.young_bytes < nursery_size(old_bytes) {
+            return None;
+        }
+        // The heap cannot see how much outside memory old cells own. Guessing a quarter bounds what dead ones hold.
+        let is_major = old_bytes + self.external_since_major / 4 >= self.major_threshold;
+        Some(if is_major { Collection::Major } else { Collection::Minor })
+    }
+
+    pub fn note_collection(&mut self, kind: Collection, old_bytes: usize) {
+        self.young_bytes = 0;
+        if kind == Collection::Major {
+            self.external_since_major = 0;
+            self.major_threshold = MIN_MAJOR_THRESHOLD.max(old_bytes / 5 * 8);
+        }
+    }
+
+    /// How much free memory the program may use before the next major collection.
+    pub fn headroom(&self, old_bytes: usize) -> usize {
+        self.major_threshold.saturating_sub(old_bytes) + nursery_size(self.major_threshold)
+    }
+}
+
+/// Growing with the old generation keeps the card table scan a constant share of the allocation it pays for.
+#[inline]
+fn nursery_size(old_bytes: usize) -> usize {
+    MIN_NURSERY.max(old_bytes / 8)
+}

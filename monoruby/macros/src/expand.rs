@@ -128,3 +128,50 @@ fn convert(ty: &Type, value: TokenStream) -> TokenStream {
     let from_value = quote_spanned!(ty.span()=> <#ty as ::monoruby_vm::FromValue>::from_value);
     quote!(#from_value(__vm, #value)?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn assert_rejected(form: Form, arguments: &str, parameters: &str, expected: &str) {
+        let item = format!("fn example({parameters}) {{}}").parse().unwrap();
+        let message = builtin(form, arguments.parse().unwrap(), item).unwrap_err().to_string();
+        assert!(message.contains(expected), "({parameters}) gave: {message}");
+    }
+
+    #[test]
+    fn bad_signatures_are_explained() {
+        for (parameters, expected) in [
+            ("", "first parameter"),
+            ("vm: Vm, this: Value", "first parameter"),
+            ("&self", "free function"),
+            ("vm: &Vm", "receiver"),
+            ("vm: &Vm, rest: &[Value]", "receiver"),
+            ("vm: &Vm, this: Value, a: &Args, b: i64", "only argument"),
+            ("vm: &Vm, this: Value, a: Args", "`&Args`"),
+            ("vm: &Vm, this: Value, a: Block", "`Option<Block>`"),
+            ("vm: &Vm, this: Value, a: Option<Keywords>", "may be empty"),
+            ("vm: &Vm, this: Value, a: &[i64]", "`&[Value]`"),
+            ("vm: &Vm, this: Value, a: &[Value], b: &[Value]", "one parameter of this kind"),
+            ("vm: &Vm, this: Value, a: &[Value], b: Option<i64>", "before the rest"),
+            ("vm: &Vm, this: Value, a: Option<i64>, b: i64, c: Option<i64>", "next to each other"),
+        ] {
+            assert_rejected(Form::Method, r#""Array", "take""#, parameters, expected);
+        }
+    }
+
+    #[test]
+    fn bad_attributes_are_explained() {
+        for (form, arguments, expected) in [
+            (Form::Method, r#""Array""#, "an owner and a name"),
+            (Form::Method, r#""Array", "a", protected"#, "expected `singleton`"),
+            (Form::Method, r#""Array", "a", private, "b""#, "names come first"),
+            (Form::Method, r#""Array", "a", singleton, module_function"#, "can be combined"),
+            (Form::Method, r#""Array", "a", intrinsic = A, intrinsic = B"#, "one intrinsic"),
+            (Form::Primitive, "private", "only flag"),
+        ] {
+            assert_rejected(form, arguments, "vm: &Vm, this: Value", expected);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Runs Prism, and reads from its C library what the Rust bindings leave out.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+
+use corosensei::stack::DefaultStack;
+use monoruby_bytecode::{Function, FunctionKind};
+use ruby_prism::{Node, ParseOptions, ParseResult, Scope, ScopeForwardingFlag, Version};
+use ruby_prism_sys::{pm_parser_t, pm_warning_level_t};
+
+use crate::{Options, SyntaxError, Unit, Warning, stack_left};
+
+const PM_ERRORS_FORMAT_PLAIN: c_int = 1;
+
+unsafe extern "C" {
+    fn pm_buffer_new() -> *mut c_void;
+    fn pm_buffer_free(buffer: *mut c_void);
+    fn pm_buffer_value(buffer: *const c_void) -> *const u8;
+    fn pm_buffer_length(buffer: *const c_void) -> usize;
+    fn pm_errors_format(parser: *const pm_parser_t, buffer: *mut c_void, format: c_int) -> c_int;
+    fn pm_parser_encoding_name(parser: *const pm_parser_t) -> *const c_char;
+}
+
+pub fn prism_options(options: &Options) -> ParseOptions {
+    // The bindings panic on a NUL.
+    let c_string = |text: &str| text.replace('\0', "\\0");
+    let mut prism = ruby_prism::Options::default()
+        .version(Version::CRuby4_0)
+        .filepath(&c_string(options.path))
+        .line(options.first_line);
+    if let Some(encoding) = options.encoding {
+        prism = prism.encoding(&c_string(encoding));
+    }
+    if let Unit::Eval { outer } = options.kind {
+        prism = prism.scope(outer_scope(outer)).scope(Scope::default());
+    }
+    prism.build()
+}
+
+/// Everything that an eval sees around it, as one scope. Code generation finds the function that owns each name.
+fn outer_scope(outer: &[&Function]) -> Scope {
+    fn locals(function: &Function) -> impl Iterator<Item = &[u8]> {
+        function.locals.iter().map(|&name| function.name_of(name))
+    }
+    let visible = outer.iter().flat_map(|function| locals(function));
+    let visible = visible.filter(|name| !matches!(name, [b'%' | b'*' | b'&' | b'.', ..] | [b'_', b'1'..=b'9']));
+    let method = outer.iter().find(|function| function.kind == FunctionKind::Method);
+    let declares = |name: &[u8]| method.is_some_and(|method| locals(method).any(|local| local == name));
+    let forwarding = if declares(b"...") {
+        vec![ScopeForwardingFlag::All]
+    } else {
+        let anonymous = [
+            ("*", ScopeForwardingFlag::Positionals),
+            ("**", ScopeForwardingFlag::Keywords),
+            ("&", ScopeForwardingFlag::Block),
+        ];
+        anonymous.into_iter().filter(|(name, _)| declares(name.as_bytes())).map(|(_, flag)| flag).collect()
+    };
+    Scope::default().locals(visible.map(<[u8]>::to_vec).collect()).forwarding(forwarding)
+}
+
+pub fn parse<'a>(
+    text: &'a [u8],
+    options: &'a ParseOptions,
+    stack_limit: usize,
+) -> Result<ParseResult<'a>, SyntaxError> {
+    if u32::try_from(text.len()).is_err() {
+        return Err(SyntaxError { message: "source is larger than 4 GiB".to_owned(), too_deep: false });
+    }
+    // Prism recurses without looking at the stack, at most once per byte, and gives up at a depth of 10,000.
+    let worst_case = 64 * 1024 + text.len().min(10_000) * 4096;
+    let run = || ruby_prism::parse_with_options(text, options);
+    let parsed = if stack_left(stack_limit) >= worst_case {
+        run()
+    } else {
+        corosensei::on_stack(DefaultStack::new(worst_case).map_err(|_| SyntaxError::too_deep())?, run)
+    };
+    if parsed.is_failure() { Err(SyntaxError { message: format_errors(&parsed), too_deep: false }) } else { Ok(parsed) }
+}
+
+/// The parser, which lives as long as `parsed`.
+fn parser_of(parsed: &ParseResult) -> *const pm_parser_t {
+    match parsed.node() {
+        Node::ProgramNode { parser, .. } => parser,
+        _ => unreachable!("the root of a tree is a program"),
+    }
+}
+
+fn format_errors(parsed: &ParseResult) -> String {
+    // SAFETY: the parser is alive and has errors, so the buffer holds text. It is copied before the buffer is freed.
+    unsafe {
+        let buffer = pm_buffer_new();
+        pm_errors_format(parser_of(parsed), buffer, PM_ERRORS_FORMAT_PLAIN);
+        let text = std::slice::from_raw_parts(pm_buffer_value(buffer), pm_buffer_length(buffer));
+        let message = String::from_utf8_lossy(text).into_owned();
+        pm_buffer_free(buffer);
+        message
+    }
+}
+
+pub fn encoding_name(parsed: &ParseResult) -> String {
+    // SAFETY: the parser is alive, and the names of encodings are static C strings.
+    unsafe { CStr::from_ptr(pm_parser_encoding_name(parser_of(parsed))) }.to_string_lossy().into_owned()
+}
+
+pub fn warnings(parsed: &ParseResult) -> Vec<Warning> {
+    // SAFETY: the parser is alive.
+    let mut raw = unsafe { ruby_prism_sys::pm_parser_warnings_first(parser_of(parsed)) };
+    let convert = |warning: ruby_prism::Diagnostic| {
+        // SAFETY: `raw` walks the same list as the iterator, so it points at this warning.
+        let level = unsafe {
+            let level = ruby_prism_sys::pm_diagnostic_warning_level(raw);
+            raw = ruby_prism_sys::pm_diagnostic_next(raw);
+            level
+        };
+        Warning {
+            line: warning.location().start_line(),
+            message: String::from_utf8_lossy(warning.message()).into_owned(),
+            verbose: level == pm_warning_level_t::PM_WARNING_LEVEL_VERBOSE,
+        }
+    };
+    parsed.warnings().map(convert).collect()
+}
+
+pub fn data_offset(parsed: &ParseResult) -> Option<usize> {
+    let section = parsed.data_loc()?;
+    let marker_line = section.as_slice().split_inclusive(|&byte| byte == b'\n').next()?;
+    Some(section.start() as usize + marker_line.len())
+}

@@ -14,7 +14,7 @@ pub struct Machine {
 /// Runs `test` with the host's backend, with and without the optional features of the CPU.
 pub fn on_each_machine(test: impl Fn(&Machine) + Sync) {
     let backends: Vec<Box<dyn Backend + Send>> = if cfg!(target_arch = "aarch64") {
-        vec![]
+        vec![Box::new(asm_arm64::Arm64Backend::new())]
     } else {
         vec![Box::new(asm_x86::X86Backend::new()), Box::new(asm_x86::X86Backend::with_features(Default::default()))]
     };

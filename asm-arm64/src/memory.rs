@@ -74,14 +74,19 @@ macro_rules! transfer {
             }
         }
     };
-    ($self:ident, $access:ident, $memory:ident, $scaled:ident $unscaled:ident $class:ident($register:ident), $shift:tt) => {
+    (
+        $self:ident, $access:ident, $memory:ident,
+        $scaled:ident $unscaled:ident $class:ident($register:ident), $shift:tt
+    ) => {
         match $memory {
             Memory::Offset(base, offset) if $access.is_scaled_offset(offset) => {
                 a64!($self.code; $scaled $class($register), [XSP(base), offset as u32])
             }
             Memory::Offset(base, offset) => a64!($self.code; $unscaled $class($register), [XSP(base), offset as i32]),
             Memory::Indexed(base, index, 0) => a64!($self.code; $scaled $class($register), [XSP(base), X(index)]),
-            Memory::Indexed(base, index, _) => a64!($self.code; $scaled $class($register), [XSP(base), X(index), lsl $shift]),
+            Memory::Indexed(base, index, _) => {
+                a64!($self.code; $scaled $class($register), [XSP(base), X(index), lsl $shift])
+            }
         }
     };
 }

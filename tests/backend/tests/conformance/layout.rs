@@ -33,17 +33,18 @@ fn conditional_jumps(machine: &Machine, target: Label) -> Vec<Inst> {
     ]
 }
 
-/// Each instruction of the filler takes four bytes, and `lengths` counts them.
-fn check_jumps_over(machine: &Machine, lengths: impl IntoIterator<Item = usize>) {
+/// `lengths` counts the increments in the filler, of four bytes each, and the moves, which take three on x86-64.
+fn check_jumps_over(machine: &Machine, lengths: impl IntoIterator<Item = (usize, usize)>) {
     let (input, count, spare) = (machine.argument(0), machine.argument(1), machine.argument(2));
     let (target, start) = (Label(0), Label(1));
-    for length in lengths {
+    for (length, moves) in lengths {
         for jump in conditional_jumps(machine, target) {
             let prepare = [
                 Inst::Move { dst: Place::Slot(0), src: at(input) },
                 Inst::Binary { op: BinaryOp::Xor, dst: spare, lhs: at(input), rhs: Constant(i64::MIN) },
             ];
-            let filler = vec![increment(count); length];
+            let mut filler = vec![increment(count); length];
+            filler.extend(vec![Inst::Move { dst: machine.argument(3), src: at(input) }; moves]);
             let taken = [Inst::Label(target), Inst::Return(Constant(-1))];
             let not_taken = [Inst::Return(at(count))];
             let jump = [jump];
@@ -61,12 +62,13 @@ fn check_jumps_over(machine: &Machine, lengths: impl IntoIterator<Item = usize>)
 
 #[test]
 fn jumps_around_the_limits_of_short_encodings() {
-    on_each_machine(|machine| check_jumps_over(machine, (0..40).chain(8184..8194)));
+    let lengths = || (0..40).chain(8184..8194).flat_map(|length| (0..4).map(move |moves| (length, moves)));
+    on_each_machine(|machine| check_jumps_over(machine, lengths()));
 }
 
 #[test]
 fn jumps_over_more_than_a_megabyte() {
-    on_each_machine(|machine| check_jumps_over(machine, [262_145]));
+    on_each_machine(|machine| check_jumps_over(machine, [(262_145, 0)]));
 }
 
 /// Whether one jump is short depends on the size of those that it spans.

@@ -63,26 +63,31 @@ impl Fuzzer {
     }
 
     /// What is compared with the interpreter. A program runs 40 rounds, too few for the default threshold.
-    fn rivals(&self, seed: u64) -> Vec<Ruby> {
+    fn rivals(&self, seed: u64) -> Vec<Rival> {
         let mut rng = Rng::with_seed(seed);
         let threshold = |calls: u32| self.monoruby.with([format!("--jit-threshold={calls}")]);
         let compiled = [threshold(2), threshold(rng.u32(7..=30)), threshold(rng.u32(2..=12)).with(["--jit-stress"])];
-        compiled.into_iter().chain(self.cruby.as_ref().map(|cruby| cruby.with(["--disable-gems"]))).collect()
+        let cruby = self.cruby.as_ref().map(|cruby| Rival { ruby: cruby.with(["--disable-gems"]), is_cruby: true });
+        compiled.into_iter().map(|ruby| Rival { ruby, is_cruby: false }).chain(cruby).collect()
     }
 
     /// Standard error is not compared, because CRuby warns of oddities such as a literal in a condition.
-    fn first_fault(&self, file: &Path, rivals: &[Ruby], limit: Duration) -> Result<Option<Fault>> {
+    fn first_fault(&self, file: &Path, rivals: &[Rival], limit: Duration) -> Result<Option<Fault>> {
         let interpreter = self.monoruby.with(["--no-jit"]);
         let expected = interpreter.run(file, limit)?;
         if expected.ending != SUCCESS {
             return Ok(Some(Fault { rival: None, ending: expected.ending, report: abnormal(&interpreter, &expected) }));
         }
         for rival in rivals {
-            let actual = rival.run(file, limit)?;
-            let report = if actual.ending != SUCCESS {
-                abnormal(rival, &actual)
+            let actual = rival.ruby.run(file, limit)?;
+            let report = if actual.ending != SUCCESS && rival.is_cruby {
+                // It has faults of its own, such as failing to compile a `return` under nested handlers.
+                eprintln!("skipped one comparison with CRuby, which {}", actual.ending);
+                continue;
+            } else if actual.ending != SUCCESS {
+                abnormal(&rival.ruby, &actual)
             } else if actual.stdout != expected.stdout {
-                format!("{rival} (+) differs from --no-jit (-)\n{}", diff(&expected.stdout, &actual.stdout))
+                format!("{} (+) differs from --no-jit (-)\n{}", rival.ruby, diff(&expected.stdout, &actual.stdout))
             } else {
                 continue;
             };
@@ -92,9 +97,15 @@ impl Fuzzer {
     }
 }
 
+#[derive(Clone)]
+struct Rival {
+    ruby: Ruby,
+    is_cruby: bool,
+}
+
 struct Fault {
     /// What disagreed with the interpreter, or `None` if the interpreter itself failed.
-    rival: Option<Ruby>,
+    rival: Option<Rival>,
     ending: Ending,
     report: String,
 }

@@ -1,1 +1,61 @@
 //! Ruby's object model and interpreter.
+//!
+//! This crate knows no method of any core class beyond those that pass a call on, and no JIT beyond the [`Jit`] trait.
+//! Whatever allocates or calls Ruby takes `&mut Vm`, and a slice of a payload borrows `&Vm`, so the borrow checker
+//! finds slices that could go stale.
+
+extern crate self as monoruby_vm;
+
+mod backtrace;
+mod builtin;
+mod call;
+mod class;
+mod code;
+mod convert;
+mod encoding;
+mod env;
+mod error;
+mod fiber;
+mod frame;
+mod gc;
+mod globals;
+mod interpreter;
+mod jit;
+mod load;
+mod object;
+mod primitives;
+mod scope;
+mod shape;
+mod site;
+mod symbol;
+mod value;
+mod vm;
+
+pub use backtrace::*;
+pub use builtin::*;
+pub use call::{Args, Keywords, Miss};
+pub use class::*;
+pub use code::{Code, CodeContext, MethodIdentity};
+pub use convert::*;
+pub use encoding::*;
+pub use env::*;
+pub use error::*;
+pub use fiber::{Fiber, FiberState, Stacks};
+pub use frame::*;
+pub use gc::WeakSweeper;
+pub use globals::{Global, GlobalReader, GlobalWriter};
+pub use interpreter::{Insn, ResumedFrame, Resumption};
+pub use jit::*;
+#[doc(hidden)]
+pub use linkme;
+pub use load::*;
+pub use monoruby_bytecode as bytecode;
+pub use monoruby_heap as heap;
+pub use monoruby_macros::{primitive, ruby_method};
+pub use object::*;
+pub use scope::*;
+pub use shape::*;
+pub use site::*;
+pub use symbol::*;
+pub use value::*;
+pub use vm::*;

@@ -1,0 +1,5 @@
+//! Numbers.
+
+use monoruby_vm::Vm;
+
+pub(crate) fn define(_vm: &mut Vm) {}

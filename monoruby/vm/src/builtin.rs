@@ -1,0 +1,171 @@
+//! Methods written in Rust, and their registration.
+
+use crate::{Args, Class, Method, MethodBody, Result, Symbol, Value, Visibility, Vm};
+
+pub type NativeFunction = fn(&mut Vm, Value, &Args) -> Result<Value>;
+
+/// What `#[ruby_method]` and `#[primitive]` generate.
+pub struct Builtin {
+    /// The path of a class or module.
+    pub owner: &'static str,
+    pub names: &'static [&'static str],
+    pub placement: Placement,
+    pub arity: i32,
+    pub intrinsic: Option<Intrinsic>,
+    pub function: NativeFunction,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    Public,
+    Private,
+    Singleton,
+    PrivateSingleton,
+    ModuleFunction,
+    Primitive,
+}
+
+#[linkme::distributed_slice]
+pub static BUILTINS: [Builtin];
+
+/// Tells the interpreter and the JIT what a builtin means, so that they can run its common cases without calling it.
+/// A primitive with one of these takes the receiver as its first argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intrinsic {
+    /// These serve Integer and Float alike.
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulo,
+    Power,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    /// `==` and `===`
+    NumberEqual,
+    Compare,
+    Negate,
+    Abs,
+    IsZero,
+    ToFloat,
+    /// `to_i`
+    ToInteger,
+    /// `Math.sqrt`
+    SquareRoot,
+
+    IntegerAnd,
+    IntegerOr,
+    IntegerXor,
+    IntegerShiftLeft,
+    IntegerShiftRight,
+    IntegerComplement,
+    /// `Integer#[]`
+    IntegerBit,
+    IntegerSucc,
+    IntegerPred,
+    IntegerIsEven,
+    IntegerIsOdd,
+
+    /// `[]`, `slice` and `at`
+    ArrayGet,
+    ArraySet,
+    /// `<<` and `push`
+    ArrayAppend,
+    ArrayLength,
+    ArrayIsEmpty,
+    ArrayFirst,
+    ArrayLast,
+    ArrayPop,
+    /// `rotate!`
+    ArrayRotate,
+
+    StringByteSize,
+    StringGetByte,
+
+    RangeBegin,
+    RangeEnd,
+    RangeExcludesEnd,
+
+    /// `equal?`, and `==` or `===` where they compare identity: BasicObject's `==`, Symbol's and Module's `==`.
+    Identical,
+    /// `BasicObject#!`
+    Not,
+    /// `BasicObject#!=`
+    NotEqual,
+    /// `Kernel#===`, and that of nil, true and false.
+    CaseEqual,
+    /// `nil?` of Kernel and NilClass.
+    IsNil,
+    /// `is_a?`
+    IsA,
+    /// `Module#===`
+    ModuleIncludes,
+    /// `Kernel#class`
+    ClassOf,
+    /// Takes no arguments and returns the receiver.
+    Itself,
+    /// `BasicObject#initialize`
+    DoNothing,
+    BlockGiven,
+
+    /// These five pass the call on. Only the last appears in backtraces.
+    Send,
+    PublicSend,
+    ClassNew,
+    ProcCall,
+    MethodCall,
+}
+
+impl Builtin {
+    #[inline]
+    pub fn has_frame(&self) -> bool {
+        self.placement != Placement::Primitive
+            && !matches!(self.intrinsic, Some(Intrinsic::Send | Intrinsic::ClassNew | Intrinsic::ProcCall))
+    }
+}
+
+impl Vm {
+    /// Defines every builtin that is linked in. Their classes must exist by now.
+    pub fn install_builtins(&mut self) {
+        let mut last_owner = ("Object", self.classes.object);
+        for builtin in BUILTINS {
+            if builtin.placement != Placement::Primitive && builtin.owner != last_owner.0 {
+                let owner =
+                    self.class_named(builtin.owner).unwrap_or_else(|| panic!("{} is not defined", builtin.owner));
+                last_owner = (builtin.owner, owner);
+            }
+            for name in builtin.names {
+                self.install_builtin(builtin, last_owner.1, Symbol::new(name));
+            }
+        }
+    }
+
+    fn install_builtin(&mut self, builtin: &'static Builtin, class: Class, name: Symbol) {
+        let method = |owner, visibility| Method::new(name, owner, visibility, MethodBody::Native(builtin));
+        let (instance, singleton) = match builtin.placement {
+            Placement::Public => (Some(Visibility::Public), None),
+            Placement::Private => (Some(Visibility::Private), None),
+            Placement::Singleton => (None, Some(Visibility::Public)),
+            Placement::PrivateSingleton => (None, Some(Visibility::Private)),
+            Placement::ModuleFunction => (Some(Visibility::Private), Some(Visibility::Public)),
+            Placement::Primitive => {
+                let replaced = self.primitives.insert(name, method(self.classes.kernel, Visibility::Public));
+                debug_assert!(replaced.is_none(), "two primitives are called {name}");
+                return;
+            }
+        };
+        if let Some(visibility) = instance {
+            let method = method(class, visibility);
+            self.put_method(class, method);
+            if class == self.classes.integer && builtin.intrinsic.is_some() {
+                self.original_integer_methods.insert(name, method);
+            }
+        }
+        if let Some(visibility) = singleton {
+            let owner = self.metaclass(class);
+            self.put_method(owner, method(owner, visibility));
+        }
+    }
+}

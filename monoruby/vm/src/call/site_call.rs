@@ -1,0 +1,228 @@
+//! The general form of a call instruction. The interpreter and compiled code both end here when they have no shortcut,
+//! so this is also where call feedback is gathered.
+
+use monoruby_bytecode::{ArgumentKind, Call, CallStyle, Callee, FunctionKind, Op};
+
+use crate::site::Cached;
+use crate::{
+    Args, Array, Block, Class, Conversion, Hash, Intrinsic, Method, Miss, Result, ShapeId, Site, Symbol, Target, Value,
+    Visibility, Vm, sym,
+};
+
+impl Site {
+    #[inline]
+    pub fn call(&self) -> &'static Call {
+        match self.op {
+            Op::Call(call) => call,
+            _ => unreachable!("only call sites are called"),
+        }
+    }
+
+    /// The name of the method that it calls, if it calls one.
+    pub fn method_name(&self) -> Option<Symbol> {
+        match self.call().callee {
+            Callee::Method { name, .. } | Callee::Primitive(name) => Some(self.code.name(name)),
+            Callee::Super { .. } => self.code.identity.map(|identity| identity.name),
+            Callee::Yield => None,
+        }
+    }
+}
+
+impl Vm {
+    /// `values` holds the receiver, or else `self`, and then each argument's value. For a yield, `block` is the callee.
+    #[inline]
+    pub fn call_site(&mut self, site: &'static Site, values: &[Value], block: Option<Block>) -> Result<Value> {
+        if site.plain {
+            return self.dispatch(site, values[0], &Args::new(&values[1..]).with_block(block));
+        }
+        let (spread, keywords) = self.spread_arguments(site, &values[1..])?;
+        self.dispatch(site, values[0], &Args::new(spread.unguarded_slice()).with_keywords(keywords).with_block(block))
+    }
+
+    /// Expands splats and gathers keywords. The flag says whether the last element is a Hash of keywords.
+    fn spread_arguments(&mut self, site: &Site, values: &[Value]) -> Result<(Array, bool)> {
+        let arguments = &site.call().args;
+        let spread = Array::with_capacity(self, values.len() + 4)?;
+        let mut keywords = None;
+        site.observe_arguments(values);
+        for (argument, &value) in arguments.iter().zip(values) {
+            match argument.kind {
+                ArgumentKind::Positional => spread.push(self, value)?,
+                ArgumentKind::Splat if value.is_nil() => {}
+                ArgumentKind::Splat => match self.try_convert(value, Conversion::TO_A)? {
+                    Some(array) => spread.concat(self, array)?,
+                    None => spread.push(self, value)?,
+                },
+                ArgumentKind::Keyword(name) => {
+                    keywords.get_or_insert_with(|| Hash::new(self)).insert(self, site.code.name(name).into(), value)?;
+                }
+                ArgumentKind::KeywordSplat => {
+                    let keywords = *keywords.get_or_insert_with(|| Hash::new(self));
+                    self.merge_splatted_hash(keywords, value)?;
+                }
+            }
+        }
+        let ends_in_splat = arguments.last().is_some_and(|argument| argument.kind == ArgumentKind::Splat);
+        if let Some(hash) = spread.at(-1).as_hash().filter(|hash| ends_in_splat && hash.is_ruby2_keywords())
+            && !matches!(site.call().callee, Callee::Primitive(name) if site.code.name(name) == sym!("build_array"))
+        {
+            spread.pop();
+            keywords = Some(hash.copy(self)?);
+        }
+        if let Some(keywords) = keywords {
+            spread.push(self, keywords.value())?;
+        }
+        Ok((spread, keywords.is_some()))
+    }
+
+    /// `**value` in a call or a Hash literal.
+    pub(crate) fn merge_splatted_hash(&mut self, into: Hash, value: Value) -> Result<()> {
+        if value.is_nil() {
+            return Ok(());
+        }
+        let from = self.convert(value, Conversion::TO_HASH)?;
+        if into.is_empty() && !from.compares_by_identity() {
+            return into.replace_pairs(self, from);
+        }
+        from.iter().try_for_each(|(key, value)| into.insert(self, key, value).map(drop))
+    }
+
+    #[inline]
+    fn dispatch(&mut self, site: &'static Site, receiver: Value, args: &Args) -> Result<Value> {
+        let shape = match site.call().callee {
+            Callee::Yield => {
+                let block = args.block().ok_or_else(|| self.no_block_error())?;
+                site.observe_target(Target::Block(block.code()));
+                site.observe_arguments(args.values());
+                return self.call_block_with(block, &args.with_block(None));
+            }
+            Callee::Primitive(_) => args.values().first().map_or(ShapeId::NIL, |subject| subject.shape()),
+            _ => receiver.shape(),
+        };
+        let method = match site.observe(shape) {
+            Cached::Method(method) => method,
+            _ => match self.resolve_call(site, receiver, shape)? {
+                Ok(method) => method,
+                Err(miss) => {
+                    return self.call_missing(receiver, site.method_name().unwrap_or(sym!("super")), args, miss);
+                }
+            },
+        };
+        if let Some(intrinsic) = method.intrinsic() {
+            observe_intrinsic(site, intrinsic, receiver, args);
+        }
+        self.invoke(method, receiver, args)
+    }
+
+    /// What the site's call finds on `class`, whatever its visibility.
+    pub fn find_method_for_site(&mut self, site: &Site, class: Class) -> Option<&'static Method> {
+        let (code, name) = (site.code, site.method_name()?);
+        match site.call().callee {
+            Callee::Method { .. } => {
+                let original = self
+                    .original_integer_methods
+                    .get(&name)
+                    .filter(|_| code.source.builtin && class == self.classes.integer);
+                original.copied().or_else(|| {
+                    self.find_method_in_scope(code.scope, code.function().positions[site.pc as usize], class, name)
+                })
+            }
+            Callee::Super { .. } => self.find_super_method(class, code.identity?),
+            Callee::Primitive(_) => self.find_primitive(name),
+            Callee::Yield => None,
+        }
+    }
+
+    /// Looks the method up, checks that the call may use it, and caches it if that will always hold.
+    fn resolve_call(
+        &mut self,
+        site: &'static Site,
+        receiver: Value,
+        shape: ShapeId,
+    ) -> Result<std::result::Result<&'static Method, Miss>> {
+        #[cfg(feature = "profile")]
+        if let Some(jit) = self.jit {
+            jit.method_cache_missed(site);
+        }
+        let callee = site.call().callee;
+        match callee {
+            Callee::Super { implicit } => self.check_super(site, receiver, implicit)?,
+            Callee::Primitive(name) => drop(self.primitive(site.code.name(name))?),
+            _ => {}
+        }
+        let Some(method) = self.find_method_for_site(site, self.shapes[shape].class) else {
+            return Ok(Err(match callee {
+                Callee::Method { style: CallStyle::Variable, .. } => Miss::Variable,
+                Callee::Super { .. } => Miss::Super,
+                _ => Miss::Undefined,
+            }));
+        };
+        if matches!(callee, Callee::Method { style: CallStyle::Explicit, .. })
+            && method.visibility != Visibility::Public
+        {
+            let allowed = method.visibility == Visibility::Protected && self.caller_is_a(method);
+            return Ok(if allowed { Ok(method) } else { Err(Miss::of(Some(method))) });
+        }
+        if site.cache(shape, Cached::Method(method)) {
+            site.method_name().into_iter().for_each(|name| self.watch(site, name));
+        }
+        Ok(Ok(method))
+    }
+
+    /// Whether the calling frame's `self` may call this protected method.
+    fn caller_is_a(&mut self, method: &Method) -> bool {
+        let owner = method.code().and_then(|code| code.identity).map_or(method.owner, |identity| identity.owner);
+        let caller = self.current_env().receiver();
+        self.is_a(caller, owner.data().refined.get().unwrap_or(owner))
+    }
+
+    fn check_super(&mut self, site: &Site, receiver: Value, implicit: bool) -> Result<()> {
+        let Some(identity) = site.code.identity else {
+            return Err(self.runtime_error("super called outside of method"));
+        };
+        let body = site.code.outwards().take_while(|code| code.identity == Some(identity)).last();
+        if implicit && body.is_some_and(|body| body.function().kind != FunctionKind::Method) {
+            return Err(self.runtime_error(
+                "implicit argument passing of super from method defined by define_method() is not supported. Specify all arguments explicitly.",
+            ));
+        }
+        if !identity.owner.is_module() && !self.is_a(receiver, identity.owner) {
+            let (given, expected) = (self.class_name_of(receiver), self.describe_class(identity.owner));
+            return Err(self.type_error(format!(
+                "self has wrong type to call super in this context: {given} (expected {expected})"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Has the site reset when anything of this name changes.
+    pub(crate) fn watch(&mut self, site: &'static Site, name: Symbol) {
+        if !site.watched.replace(true) {
+            self.names.watch(name, site);
+        }
+    }
+}
+
+#[inline]
+fn observe_intrinsic(site: &Site, intrinsic: Intrinsic, receiver: Value, args: &Args) {
+    let values = args.values();
+    if site.plain {
+        site.observe_arguments(if matches!(site.call().callee, Callee::Primitive(_)) {
+            args.without_first().values()
+        } else {
+            values
+        });
+    }
+    let target = match intrinsic {
+        Intrinsic::Send | Intrinsic::PublicSend => {
+            values.first().and_then(|it| it.as_symbol()).map(|it| Target::Name(it, values.len() - 1))
+        }
+        Intrinsic::ProcCall => receiver.as_proc().map(|it| Target::Block(it.code())),
+        Intrinsic::MethodCall => {
+            receiver.as_bound_method().map(|it| Target::Method(it.method(), it.receiver().shape()))
+        }
+        Intrinsic::ClassNew => receiver.as_class().map(Target::Class),
+        _ => None,
+    };
+    target.into_iter().for_each(|target| site.observe_target(target));
+}

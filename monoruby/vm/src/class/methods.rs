@@ -1,0 +1,298 @@
+//! Method tables and lookup.
+//!
+//! Caches are kept by name. Changing a method flushes only the lookups and call sites for that name, so a cache hit
+//! checks no version.
+
+use hashbrown::HashMap;
+
+use crate::{Builtin, Change, Class, Code, Intrinsic, MethodIdentity, Proc, Result, Site, Symbol, Value, Vm, sym};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Public,
+    Protected,
+    Private,
+}
+
+/// Never changes: a redefinition, an alias or a change of visibility makes another.
+#[derive(Clone, Copy)]
+pub struct Method {
+    pub name: Symbol,
+    /// Differs from `name` for an alias.
+    pub original_name: Symbol,
+    pub owner: Class,
+    pub visibility: Visibility,
+    pub body: MethodBody,
+}
+
+#[derive(Clone, Copy)]
+pub enum MethodBody {
+    Bytecode(&'static Code),
+    Native(&'static Builtin),
+    /// Reads the field of this name.
+    Reader(Symbol),
+    Writer(Symbol),
+    /// From `define_method`. The Proc is a permanent lambda.
+    Proc(Proc),
+    /// Left by `undef`. No lookup returns it.
+    Undefined,
+    /// Changes only the visibility of a method further up. No lookup returns it.
+    Inherited,
+}
+
+#[derive(Default)]
+struct NameInfo {
+    lookups: HashMap<Class, Option<&'static Method>>,
+    /// Sites whose cache depends on a method, constant or global of this name.
+    sites: Vec<&'static Site>,
+}
+
+#[derive(Default)]
+pub(crate) struct NameTable(Vec<Option<Box<NameInfo>>>);
+
+impl NameTable {
+    #[inline]
+    fn existing(&mut self, name: Symbol) -> Option<&mut NameInfo> {
+        self.0.get_mut(name.index())?.as_deref_mut()
+    }
+
+    fn entry(&mut self, name: Symbol) -> &mut NameInfo {
+        if self.0.len() <= name.index() {
+            self.0.resize_with(name.index() + 1, || None);
+        }
+        self.0[name.index()].get_or_insert_default()
+    }
+
+    pub fn watch(&mut self, name: Symbol, site: &'static Site) {
+        self.entry(name).sites.push(site);
+    }
+}
+
+impl Method {
+    pub fn new(name: Symbol, owner: Class, visibility: Visibility, body: MethodBody) -> &'static Method {
+        Method { name, original_name: name, owner, visibility, body }.leak()
+    }
+
+    pub fn leak(self) -> &'static Method {
+        Box::leak(Box::new(self))
+    }
+
+    #[inline]
+    pub fn intrinsic(&self) -> Option<Intrinsic> {
+        match self.body {
+            MethodBody::Native(builtin) => builtin.intrinsic,
+            _ => None,
+        }
+    }
+
+    /// Whether the runtime supplied it, in Rust or in Ruby.
+    pub fn is_builtin(&self) -> bool {
+        matches!(self.body, MethodBody::Native(_)) || self.code().is_some_and(|code| code.source.builtin)
+    }
+
+    pub fn code(&self) -> Option<&'static Code> {
+        match self.body {
+            MethodBody::Bytecode(code) => Some(code),
+            MethodBody::Proc(body) => Some(body.code()),
+            _ => None,
+        }
+    }
+
+    /// Whether a call to either does the same.
+    pub fn same_as(&self, other: &Method) -> bool {
+        self.visibility == other.visibility && self.same_body(other)
+    }
+
+    pub fn same_body(&self, other: &Method) -> bool {
+        use MethodBody::*;
+        match (self.body, other.body) {
+            (Bytecode(one), Bytecode(other)) => one == other,
+            (Native(one), Native(other)) => std::ptr::eq(one, other),
+            (Reader(one), Reader(other)) | (Writer(one), Writer(other)) => one == other,
+            (Proc(one), Proc(other)) => one == other,
+            _ => false,
+        }
+    }
+}
+
+impl Class {
+    /// This class's own entry, which may be `Undefined` or `Inherited`.
+    pub fn own_method(self, name: Symbol) -> Option<&'static Method> {
+        self.data().methods.borrow().get(&name).copied()
+    }
+
+    pub fn method_names(self) -> Vec<Symbol> {
+        self.data().methods.borrow().keys().copied().collect()
+    }
+}
+
+impl Vm {
+    #[inline]
+    pub fn method_of(&mut self, receiver: Value, name: Symbol) -> Option<&'static Method> {
+        self.find_method(self.class_of(receiver), name)
+    }
+
+    #[inline]
+    pub fn find_method(&mut self, class: Class, name: Symbol) -> Option<&'static Method> {
+        match self.names.existing(name).and_then(|info| info.lookups.get(&class)) {
+            Some(&method) => method,
+            None => self.find_uncached_method(class, name),
+        }
+    }
+
+    #[cold]
+    fn find_uncached_method(&mut self, class: Class, name: Symbol) -> Option<&'static Method> {
+        let method = self.search_methods(&class.ancestors(), 0, name);
+        self.names.entry(name).lookups.insert(class, method);
+        method
+    }
+
+    /// What `super` calls from the method `from`, on an instance of `class`.
+    pub fn find_super_method(&mut self, class: Class, from: MethodIdentity) -> Option<&'static Method> {
+        if let Some(refined) = from.owner.data().refined.get() {
+            return self.find_method(refined, from.name);
+        }
+        let ancestors = class.ancestors();
+        let mut places = ancestors.iter().enumerate().filter(|(_, module)| **module == from.owner);
+        // A module's method may be bound to an object that does not include the module.
+        let start = places.nth(from.occurrence).map_or(0, |(at, _)| at + 1);
+        self.search_methods(&ancestors, start, from.name)
+    }
+
+    fn search_methods(&mut self, ancestors: &[Class], start: usize, name: Symbol) -> Option<&'static Method> {
+        let (at, method) = (start..ancestors.len()).find_map(|at| Some((at, ancestors[at].own_method(name)?)))?;
+        let occurrence = ancestors[..at].iter().filter(|&&module| module == ancestors[at]).count();
+        match method.body {
+            MethodBody::Undefined => None,
+            MethodBody::Inherited => {
+                let inherited = self.search_methods(ancestors, at + 1, name)?;
+                Some(Method { visibility: method.visibility, ..*inherited }.leak())
+            }
+            // A module that is in the order twice needs code that knows where its `super` goes on from.
+            MethodBody::Bytecode(code) if occurrence > 0 => {
+                let identity = code.identity.map(|identity| MethodIdentity { occurrence, ..identity });
+                Some(Method { body: MethodBody::Bytecode(self.code_with_identity(code, identity)), ..*method }.leak())
+            }
+            _ => Some(method),
+        }
+    }
+
+    /// Enters a method in a table, with no checks or hooks.
+    pub fn put_method(&mut self, class: Class, method: &'static Method) {
+        class.data().methods.borrow_mut().insert(method.name, method);
+        self.method_changed(method.name);
+    }
+
+    /// Defines a method in its owner, and calls `method_added`.
+    pub fn add_method(&mut self, mut method: Method) -> Result<()> {
+        let class = method.owner;
+        self.check_class_frozen(class)?;
+        let always_private = matches!(
+            method.name.bytes(),
+            b"initialize" | b"initialize_copy" | b"initialize_clone" | b"initialize_dup" | b"respond_to_missing?"
+        );
+        if always_private && !class.is_singleton() {
+            method.visibility = Visibility::Private;
+        }
+        self.put_method(class, method.leak());
+        self.call_method_hook(class, method.name, sym!("method_added"), sym!("singleton_method_added"))
+    }
+
+    fn call_method_hook(&mut self, class: Class, name: Symbol, hook: Symbol, singleton_hook: Symbol) -> Result<()> {
+        match class.data().attached.get() {
+            Some(owner) => self.call_hook(owner, singleton_hook, name.into()),
+            None => self.call_hook(class.value(), hook, name.into()),
+        }
+    }
+
+    /// Calls a hook such as `inherited`. Builtin code, which runs before any is overridden, is spared the cost.
+    pub fn call_hook(&mut self, receiver: Value, hook: Symbol, argument: Value) -> Result<()> {
+        if self.booted {
+            self.send(receiver, hook, &[argument])?;
+        }
+        Ok(())
+    }
+
+    /// The body for `define_method`: a lambda that knows which method it is, for `super` and `__method__`.
+    pub fn method_body_from_proc(&mut self, body: Proc, owner: Class, name: Symbol) -> MethodBody {
+        let code = self.code_with_identity(body.code(), Some(MethodIdentity { owner, name, occurrence: 0 }));
+        code.link(self);
+        let lambda =
+            Proc::new(self, code, body.env(), body.receiver(), true).rebind(self, body.receiver(), body.definee());
+        self.keep(lambda.value());
+        MethodBody::Proc(lambda)
+    }
+
+    /// The method that `alias`, `undef` or `private` names. A module's may also come from Object.
+    pub fn require_method(&mut self, class: Class, name: Symbol) -> Result<&'static Method> {
+        let fallback = class.data().refined.get().or(class.is_module().then_some(self.classes.object));
+        self.find_method(class, name).or_else(|| self.find_method(fallback?, name)).ok_or_else(|| {
+            let what = if class.is_module() { "module" } else { "class" };
+            let message = format!("undefined method '{name}' for {what} '{}'", self.describe_class(class));
+            self.name_error(message, name, class.value())
+        })
+    }
+
+    pub fn alias_method(&mut self, class: Class, new_name: Symbol, old_name: Symbol) -> Result<()> {
+        self.check_class_frozen(class)?;
+        let method = self.require_method(class, old_name)?;
+        self.add_method(Method { name: new_name, owner: class, ..*method })
+    }
+
+    pub fn undef_method(&mut self, class: Class, name: Symbol) -> Result<()> {
+        self.check_class_frozen(class)?;
+        self.require_method(class, name)?;
+        self.put_method(class, Method::new(name, class, Visibility::Public, MethodBody::Undefined));
+        self.call_method_hook(class, name, sym!("method_undefined"), sym!("singleton_method_undefined"))
+    }
+
+    pub fn remove_method(&mut self, class: Class, name: Symbol) -> Result<()> {
+        self.check_class_frozen(class)?;
+        if class.own_method(name).is_none_or(|method| matches!(method.body, MethodBody::Undefined)) {
+            let message = format!("method '{name}' not defined in {}", self.describe_class(class));
+            return Err(self.name_error(message, name, class.value()));
+        }
+        class.data().methods.borrow_mut().shift_remove(&name);
+        self.method_changed(name);
+        self.call_method_hook(class, name, sym!("method_removed"), sym!("singleton_method_removed"))
+    }
+
+    pub fn set_method_visibility(&mut self, class: Class, name: Symbol, visibility: Visibility) -> Result<()> {
+        self.check_class_frozen(class)?;
+        let found = self.require_method(class, name)?;
+        match class.own_method(name) {
+            Some(own) => self.put_method(class, Method { visibility, ..*own }.leak()),
+            None if found.visibility == visibility => {}
+            None => self.put_method(class, Method::new(name, class, visibility, MethodBody::Inherited)),
+        }
+        Ok(())
+    }
+
+    /// Copies a method to the module's singleton class, as `module_function` does.
+    pub fn add_module_function(&mut self, module: Class, method: &Method) -> Result<()> {
+        let owner = self.metaclass(module);
+        let body = match method.body {
+            MethodBody::Bytecode(code) => {
+                let identity = MethodIdentity { owner, name: method.original_name, occurrence: 0 };
+                MethodBody::Bytecode(self.code_with_identity(code, Some(identity)))
+            }
+            body => body,
+        };
+        self.add_method(Method { owner, body, visibility: Visibility::Public, ..*method })
+    }
+
+    /// Flushes everything that knows what a call of this name finds.
+    pub fn method_changed(&mut self, name: Symbol) {
+        if let Some(info) = self.names.existing(name) {
+            info.lookups.clear();
+            self.reset_sites(name);
+        }
+        self.notify_jit(Change::Method(name));
+    }
+
+    pub(crate) fn reset_sites(&mut self, name: Symbol) {
+        if let Some(info) = self.names.existing(name) {
+            info.sites.drain(..).for_each(Site::reset);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Allocation, and what the collector needs to know about Ruby: the roots, and how to treat native data.
+
+use std::ptr::NonNull;
+
+use monoruby_heap::{CellKind, Client, Collection};
+
+use crate::object::NativeCell;
+use crate::{Header, Kind, Object, Result, ShapeId, Tracer, Value, Vm};
+
+/// Weak tables drop the entries for which the function that they are given returns false.
+pub type WeakSweeper = fn(&mut Vm, &dyn Fn(Value) -> bool);
+
+#[derive(Default)]
+pub(crate) struct Roots {
+    permanent: Vec<Value>,
+    /// How many of `permanent` are already old.
+    marked: usize,
+    pauses: u32,
+    pub weak_sweepers: Vec<WeakSweeper>,
+}
+
+/// For the few small allocations that cannot raise.
+#[cold]
+pub(crate) fn out_of_memory() -> ! {
+    eprintln!("monoruby: failed to allocate memory (NoMemoryError)");
+    std::process::exit(1)
+}
+
+impl Vm {
+    /// A zeroed cell of a size that the runtime chose.
+    #[inline]
+    pub fn allocate(&mut self, kind: CellKind, size: usize) -> NonNull<u8> {
+        self.heap.try_allocate(kind, size).or_else(|| self.allocate_slow(kind, size)).unwrap_or_else(|| out_of_memory())
+    }
+
+    /// A zeroed cell of a size that Ruby code chose.
+    #[inline]
+    pub(crate) fn try_allocate(&mut self, kind: CellKind, size: usize) -> Result<NonNull<u8>> {
+        self.heap
+            .try_allocate(kind, size)
+            .or_else(|| self.allocate_slow(kind, size))
+            .ok_or_else(|| self.no_memory_error())
+    }
+
+    #[inline]
+    pub(crate) fn allocate_object<T>(&mut self, kind: CellKind, shape: ShapeId, size: usize) -> NonNull<T> {
+        let cell = self.allocate(kind, size);
+        // SAFETY: every object starts with a header, for which zeros are valid.
+        unsafe { cell.cast::<Header>().as_mut().shape = shape };
+        cell.cast()
+    }
+
+    #[cold]
+    fn allocate_slow(&mut self, kind: CellKind, size: usize) -> Option<NonNull<u8>> {
+        self.collect_if_wanted();
+        self.heap.allocate_slow(kind, size).or_else(|| {
+            self.collect(Collection::Major);
+            self.heap.allocate_slow(kind, size)
+        })
+    }
+
+    /// Stores with the write barrier.
+    ///
+    /// # Safety
+    /// `slot` is a word of a live cell.
+    #[inline]
+    pub(crate) unsafe fn store(&self, slot: *mut Value, value: Value) {
+        // SAFETY: as the caller promises.
+        unsafe { slot.write(value) };
+        if value.is_heap() {
+            self.heap.write_barrier(slot as usize);
+        }
+    }
+
+    /// Keeps `value` alive for as long as the VM.
+    pub fn keep(&mut self, value: Value) -> Value {
+        if value.is_heap() {
+            self.roots.permanent.push(value);
+        }
+        value
+    }
+
+    /// Has `sweeper` called after each marking. It must not allocate.
+    pub fn add_weak_sweeper(&mut self, sweeper: WeakSweeper) {
+        self.roots.weak_sweepers.push(sweeper);
+    }
+
+    /// For short stretches that hold values in Rust's heap and call no Ruby code.
+    pub fn without_collection<R>(&mut self, work: impl FnOnce(&mut Vm) -> R) -> R {
+        self.roots.pauses += 1;
+        let result = work(self);
+        self.roots.pauses -= 1;
+        result
+    }
+
+    pub(crate) fn collect_if_wanted(&mut self) {
+        if let Some(collection) = self.heap.wants_collection().filter(|_| !self.collection_disabled) {
+            self.collect(collection);
+        }
+    }
+
+    pub fn collect(&mut self, collection: Collection) {
+        if self.roots.pauses > 0 {
+            return;
+        }
+        let vm: *mut Vm = self;
+        monoruby_heap::with_spilled_registers(|stack_top| {
+            // SAFETY: the collector's callbacks use every part of the VM but the heap.
+            unsafe { (*vm).heap.collect(collection, &mut Collector { vm, stack_top }) }
+        });
+        self.roots.marked = self.roots.permanent.len();
+        self.forget_fibers_that_ran();
+        if let Some(jit) = self.jit {
+            jit.after_collection(self, collection);
+        }
+    }
+
+    /// A number that no other live object has.
+    pub fn object_id(&mut self, object: Object) -> i64 {
+        let next = &mut self.last_object_id;
+        *self.object_ids.entry(object.value()).or_insert_with(|| {
+            *next += 8;
+            *next
+        })
+    }
+}
+
+struct Collector {
+    vm: *mut Vm,
+    stack_top: usize,
+}
+
+impl Client for Collector {
+    fn mark_roots(&mut self, tracer: &mut monoruby_heap::Tracer) {
+        // SAFETY: the VM outlives the collection.
+        let vm = unsafe { &*self.vm };
+        // SAFETY: the range is the VM's own fields, which may therefore hold values.
+        unsafe { tracer.mark_range(self.vm as usize, self.vm as usize + std::mem::offset_of!(Vm, heap)) };
+        let tracer = &mut Tracer(tracer);
+        let already_old = if matches!(tracer.0.collection(), Collection::Minor) { vm.roots.marked } else { 0 };
+        vm.roots.permanent[already_old..].iter().for_each(|&value| tracer.mark(value));
+        vm.globals.trace(tracer);
+        vm.extensions.values().for_each(|state| state.trace(tracer));
+        vm.trace_stacks(self.stack_top, tracer);
+        if let Some(jit) = vm.jit {
+            jit.trace(tracer);
+        }
+    }
+
+    fn trace(&mut self, cell: NonNull<u8>, tracer: &mut monoruby_heap::Tracer) {
+        // SAFETY: every foreign cell is a NativeCell, and gets its data before any collection.
+        unsafe { (*cell.cast::<NativeCell>().as_ref().data).trace(&mut Tracer(tracer)) };
+    }
+
+    fn after_marking(&mut self, tracer: &monoruby_heap::Tracer) {
+        // SAFETY: the VM outlives the collection, and sweepers leave the heap alone.
+        let vm = unsafe { &mut *self.vm };
+        let is_live = |value: Value| !value.is_heap() || tracer.is_marked(value.bits() as usize);
+        vm.object_ids.retain(|&object, _| is_live(object));
+        for sweeper in vm.roots.weak_sweepers.clone() {
+            sweeper(vm, &is_live);
+        }
+    }
+
+    fn finalize(&mut self, cell: NonNull<u8>) {
+        // SAFETY: the cell is a dead NativeCell, finalised once.
+        let cell = unsafe { cell.cast::<NativeCell>().as_ref() };
+        debug_assert!(cell.header.shape.kind() != Kind::Class, "classes are permanent");
+        // SAFETY: the data came from a Box.
+        drop(unsafe { Box::from_raw(cell.data) });
+    }
+}

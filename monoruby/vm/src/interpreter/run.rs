@@ -1,0 +1,365 @@
+//! The dispatch loop. It handles only specialised instructions, and hands every other case to [`Vm::execute_generic`].
+
+use std::hint::black_box;
+
+use super::insn::{LITERAL, Opcode};
+use super::{Step, fixnum};
+use crate::{Activation, Block, Code, Env, FieldSlot, Global, Insn, Object, Proc, Result, ShapeId, Target, Value, Vm};
+
+#[inline(always)]
+fn count(counter: &std::cell::Cell<u32>) {
+    counter.set(counter.get().wrapping_add(1));
+}
+
+/// The object, if it has the shape that the instruction is specialised for.
+#[inline(always)]
+fn expected_object(value: Value, insn: &Insn) -> Option<Object> {
+    value.as_object().filter(|object| object.shape().bits() == insn.counts[1].get())
+}
+
+/// Runs `activation` from its position until its function ends.
+///
+/// # Safety
+/// `activation` is interpreted and is the top of the stack.
+pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Value> {
+    // SAFETY: register numbers and jump distances come from verified bytecode, and each specialised instruction checks
+    // the shape of an object before it reads that object's body. Any call may move the environment to the heap, so
+    // `registers` is read again after each.
+    unsafe {
+        let mut pc = (*activation).position as *const Insn;
+        let mut registers = (*activation).env().registers();
+        loop {
+            let insn = &*pc;
+            macro_rules! register {
+                ($field:ident) => {
+                    *registers.add(usize::from(insn.$field.get()))
+                };
+            }
+            macro_rules! literal {
+                () => {
+                    Value::from_bits(insn.immediate.get())
+                };
+            }
+            macro_rules! operand {
+                ($field:ident) => {
+                    if insn.$field.get() == LITERAL { literal!() } else { register!($field) }
+                };
+            }
+            macro_rules! next {
+                () => {{
+                    pc = pc.add(1);
+                    continue;
+                }};
+                ($result:expr) => {{
+                    register!(dst) = $result;
+                    next!()
+                }};
+            }
+            macro_rules! branch {
+                ($at:expr, $holds:expr) => {{
+                    let at: *const Insn = $at;
+                    let holds: bool = $holds;
+                    if holds == ((*at).b.get() != 0) {
+                        count(&(*at).counts[1]);
+                        // Keeps this a real branch, which the CPU predicts, and not a conditional move.
+                        black_box(());
+                        pc = at.byte_offset((*at).immediate.get() as isize);
+                    } else {
+                        count(&(*at).counts[0]);
+                        pc = at.add(1);
+                    }
+                    continue;
+                }};
+            }
+            macro_rules! decide {
+                ($holds:expr) => {{
+                    let holds: bool = $holds;
+                    register!(dst) = Value::bool(holds);
+                    let following = pc.add(1);
+                    if (*following).opcode.get() == Opcode::BranchTruthy && (*following).a.get() == insn.dst.get() {
+                        branch!(following, holds)
+                    }
+                    next!()
+                }};
+            }
+            macro_rules! arithmetic {
+                ($right:expr, $operation:path) => {{
+                    let (left, right) = (register!(a), $right);
+                    if left.bits() & right.bits() & 1 == 1
+                        && let Some(result) = $operation(left.bits() as i64, right.bits() as i64)
+                    {
+                        next!(Value::from_bits(result as u64))
+                    }
+                }};
+            }
+            macro_rules! compare {
+                ($right:expr, $operator:tt) => {{
+                    let (left, right) = (register!(a).bits() as i64, $right.bits() as i64);
+                    if left & right & 1 == 1 {
+                        decide!(left $operator right)
+                    }
+                }};
+            }
+            macro_rules! float {
+                ($operator:tt, $finish:ident) => {
+                    if let (Some(left), Some(right)) = (operand!(a).as_flonum(), operand!(b).as_flonum()) {
+                        $finish!(left $operator right)
+                    }
+                };
+            }
+            macro_rules! next_float {
+                ($number:expr) => {
+                    if let Some(result) = Value::try_flonum($number) {
+                        next!(result)
+                    }
+                };
+            }
+            macro_rules! array_get {
+                ($index:expr) => {
+                    if let (Some(object), Some(index)) = (expected_object(register!(a), insn), $index.as_fixnum()) {
+                        count(&insn.counts[0]);
+                        next!(object.value().as_array().unwrap_unchecked().at(index))
+                    }
+                };
+            }
+            /// Copies a call's arguments to where the callee's registers will be.
+            macro_rules! place_arguments {
+                ($site:expr, $receiver:expr) => {{
+                    let slots = vm.stack.register_top.add(Env::HEADER_WORDS);
+                    slots.write($receiver);
+                    for (at, source) in $site.operands.iter().enumerate().skip(1) {
+                        slots.add(at).write_volatile(source.read(registers));
+                    }
+                    slots
+                }};
+            }
+            macro_rules! finish_call {
+                ($call:expr) => {{
+                    let dst = usize::from(insn.dst.get());
+                    match $call {
+                        Ok(result) => {
+                            registers = (*activation).env().registers();
+                            *registers.add(dst) = result;
+                            next!()
+                        }
+                        Err(raised) => {
+                            go_on!(vm.handle_unwinding(&mut *activation, raised))
+                        }
+                    }
+                }};
+            }
+            macro_rules! go_on {
+                ($step:expr) => {{
+                    match $step {
+                        Step::Continue => {}
+                        Step::Finish(result) => return result,
+                    }
+                    pc = (*activation).position as *const Insn;
+                    registers = (*activation).env().registers();
+                    continue;
+                }};
+            }
+
+            match insn.opcode.get() {
+                Opcode::Generic => {}
+                Opcode::Call => {
+                    (*activation).position = pc as usize;
+                    finish_call!(vm.call_from_interpreter(insn.site().unwrap_unchecked(), (*activation).env()))
+                }
+                Opcode::Move => next!(register!(a)),
+                Opcode::LoadValue => next!(literal!()),
+                Opcode::GetOuter => {
+                    let outer = (*activation).env().outwards().nth(insn.b.get().into()).unwrap_unchecked();
+                    next!(*outer.registers().add(insn.a.get().into()))
+                }
+                Opcode::SetOuter => {
+                    let outer = (*activation).env().outwards().nth(insn.b.get().into()).unwrap_unchecked();
+                    vm.store(outer.registers().add(insn.dst.get().into()), operand!(a));
+                    next!()
+                }
+                Opcode::GetGlobal => next!((*(insn.immediate.get() as *const Global)).value.get()),
+                Opcode::HasBlock => decide!((*activation).env().block().is_some()),
+
+                Opcode::GetInlineField => {
+                    if let Some(object) = expected_object(*registers, insn) {
+                        next!(object.read(FieldSlot::Inline(insn.b.get().into())))
+                    }
+                }
+                Opcode::GetOverflowField => {
+                    if let Some(object) = expected_object(*registers, insn) {
+                        next!(object.read(FieldSlot::Overflow(insn.b.get().into())))
+                    }
+                }
+                Opcode::SetInlineField => {
+                    if let Some(object) = expected_object(*registers, insn).filter(|object| !object.is_frozen()) {
+                        vm.store(object.field(FieldSlot::Inline(insn.b.get().into())), operand!(a));
+                        next!()
+                    }
+                }
+                Opcode::AddInlineField => {
+                    if let Some(object) = expected_object(*registers, insn).filter(|object| !object.is_frozen()) {
+                        object.header().shape = ShapeId::from_bits(insn.counts[0].get());
+                        vm.store(object.field(FieldSlot::Inline(insn.b.get().into())), operand!(a));
+                        next!()
+                    }
+                }
+
+                Opcode::Jump => {
+                    count(&insn.counts[1]);
+                    pc = pc.byte_offset(insn.immediate.get() as isize);
+                    continue;
+                }
+                Opcode::BranchTruthy => branch!(pc, register!(a).is_truthy()),
+                Opcode::BranchNil => branch!(pc, register!(a).is_nil()),
+                Opcode::BranchGiven => branch!(pc, register!(a) != Value::UNDEFINED),
+                Opcode::Switch => {
+                    let site = insn.site().unwrap_unchecked();
+                    if let Some(target) = site.switch_table().unwrap_unchecked().take(register!(a)) {
+                        pc = pc.offset(target as isize - site.pc as isize);
+                        continue;
+                    }
+                    count(&insn.counts[0]);
+                    next!()
+                }
+                Opcode::Loop => {
+                    count(&insn.counts[0]);
+                    let countdown = insn.counts[1].get() as i32;
+                    if countdown > 0 && !vm.is_interrupted() {
+                        insn.counts[1].set(countdown as u32 - 1);
+                        next!()
+                    }
+                }
+                Opcode::IteratorLoop => {
+                    count(&insn.counts[0]);
+                    let env = (*activation).env();
+                    let countdown = &env.own_block().map_or(env.code(), Block::code).iterator_countdown;
+                    if countdown.get() > 0 && !vm.is_interrupted() {
+                        countdown.set(countdown.get() - 1);
+                        next!()
+                    }
+                }
+                Opcode::Return => return Ok(operand!(a)),
+
+                Opcode::CallMethod => {
+                    let site = insn.site().unwrap_unchecked();
+                    let receiver = site.operands.get_unchecked(0).read(registers);
+                    if receiver.shape().bits() == insn.counts[1].get() {
+                        count(&insn.counts[0]);
+                        (*activation).position = pc as usize;
+                        let code = &*(insn.immediate.get() as *const Code);
+                        let block =
+                            if insn.b.get() == 0 { None } else { vm.literal_block(site.op, (*activation).env()) };
+                        let slots = place_arguments!(site, receiver);
+                        finish_call!(vm.enter(code, None, block, slots))
+                    }
+                }
+                Opcode::CallReader => {
+                    if let Some(object) = expected_object(register!(a), insn) {
+                        count(&insn.counts[0]);
+                        next!(object.read(FieldSlot::Inline(insn.b.get().into())))
+                    }
+                }
+                Opcode::Yield => {
+                    let site = insn.site().unwrap_unchecked();
+                    let takes_as_given = |closure: &Proc| {
+                        let layout = closure.code().layout.get();
+                        layout.plain_arity as usize == site.operands.len() - 1
+                            && !(layout.spreads_array && layout.plain_arity == 1)
+                    };
+                    if let Some(closure) = (*activation).env().block().map(Block::uncaptured).filter(takes_as_given) {
+                        let code = closure.code();
+                        if insn.immediate.replace(std::ptr::from_ref(code) as u64) != std::ptr::from_ref(code) as u64 {
+                            site.observe_target(Target::Block(code));
+                        }
+                        (*activation).position = pc as usize;
+                        let slots = place_arguments!(site, closure.receiver());
+                        finish_call!(vm.enter(code, Some(closure), None, slots))
+                    }
+                }
+
+                Opcode::Add => arithmetic!(register!(b), fixnum::add),
+                Opcode::AddLiteral => arithmetic!(literal!(), fixnum::add),
+                Opcode::Subtract => arithmetic!(register!(b), fixnum::subtract),
+                Opcode::SubtractLiteral => arithmetic!(literal!(), fixnum::subtract),
+                Opcode::Multiply => arithmetic!(register!(b), fixnum::multiply),
+                Opcode::MultiplyLiteral => arithmetic!(literal!(), fixnum::multiply),
+                Opcode::Divide => arithmetic!(register!(b), fixnum::divide),
+                Opcode::DivideLiteral => arithmetic!(literal!(), fixnum::divide),
+                Opcode::Modulo => arithmetic!(register!(b), fixnum::modulo),
+                Opcode::ModuloLiteral => arithmetic!(literal!(), fixnum::modulo),
+                Opcode::And => arithmetic!(register!(b), fixnum::and),
+                Opcode::AndLiteral => arithmetic!(literal!(), fixnum::and),
+                Opcode::Or => arithmetic!(register!(b), fixnum::or),
+                Opcode::OrLiteral => arithmetic!(literal!(), fixnum::or),
+                Opcode::Xor => arithmetic!(register!(b), fixnum::xor),
+                Opcode::XorLiteral => arithmetic!(literal!(), fixnum::xor),
+                Opcode::ShiftLeft => arithmetic!(register!(b), fixnum::shift_left),
+                Opcode::ShiftLeftLiteral => arithmetic!(literal!(), fixnum::shift_left),
+                Opcode::ShiftRight => arithmetic!(register!(b), fixnum::shift_right),
+                Opcode::ShiftRightLiteral => arithmetic!(literal!(), fixnum::shift_right),
+                Opcode::Bit => arithmetic!(register!(b), fixnum::bit),
+                Opcode::BitLiteral => arithmetic!(literal!(), fixnum::bit),
+                Opcode::Less => compare!(register!(b), <),
+                Opcode::LessLiteral => compare!(literal!(), <),
+                Opcode::LessOrEqual => compare!(register!(b), <=),
+                Opcode::LessOrEqualLiteral => compare!(literal!(), <=),
+                Opcode::Greater => compare!(register!(b), >),
+                Opcode::GreaterLiteral => compare!(literal!(), >),
+                Opcode::GreaterOrEqual => compare!(register!(b), >=),
+                Opcode::GreaterOrEqualLiteral => compare!(literal!(), >=),
+                Opcode::Equal => compare!(register!(b), ==),
+                Opcode::EqualLiteral => compare!(literal!(), ==),
+                Opcode::NotEqual => compare!(register!(b), !=),
+                Opcode::NotEqualLiteral => compare!(literal!(), !=),
+                Opcode::Identical => {
+                    if operand!(a).shape().bits() == insn.counts[1].get() {
+                        decide!(operand!(a) == operand!(b))
+                    }
+                }
+                Opcode::Not => {
+                    if register!(a).shape().bits() == insn.counts[1].get() {
+                        decide!(!register!(a).is_truthy())
+                    }
+                }
+
+                Opcode::FloatAdd => float!(+, next_float),
+                Opcode::FloatSubtract => float!(-, next_float),
+                Opcode::FloatMultiply => float!(*, next_float),
+                Opcode::FloatDivide => float!(/, next_float),
+                Opcode::FloatLess => float!(<, decide),
+                Opcode::FloatGreater => float!(>, decide),
+
+                Opcode::ArrayGet => array_get!(register!(b)),
+                Opcode::ArrayGetLiteral => array_get!(literal!()),
+                Opcode::ArrayLength => {
+                    if let Some(object) = expected_object(register!(a), insn) {
+                        next!(object.value().as_array().unwrap_unchecked().cell().length)
+                    }
+                }
+                Opcode::ArraySet => {
+                    if let Some(object) = expected_object(register!(a), insn).filter(|object| !object.is_frozen())
+                        && let Some(index) = operand!(b).as_fixnum()
+                        && let array = object.value().as_array().unwrap_unchecked()
+                        && (index as usize) < array.len()
+                    {
+                        let value = insn.site().unwrap_unchecked().operands.last().unwrap_unchecked().read(registers);
+                        vm.store(array.cell().items.add(index as usize), value);
+                        next!(value)
+                    }
+                }
+                Opcode::ArrayAppend => {
+                    if let Some(object) = expected_object(register!(a), insn).filter(|object| !object.is_frozen())
+                        && let array = object.value().as_array().unwrap_unchecked().cell()
+                        && array.length != array.capacity
+                    {
+                        vm.store(array.items.add(array.length.bits() as usize >> 1), operand!(b));
+                        array.length = Value::from_bits(array.length.bits() + 2);
+                        next!(object.value())
+                    }
+                }
+            }
+            (*activation).position = pc as usize;
+            go_on!(vm.execute_generic(&mut *activation))
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Running source: files, evals and the builtin image.
+
+use std::borrow::Cow;
+
+use monoruby_bytecode::{Child, Function, Source};
+use monoruby_compiler::{Options, Unit};
+
+use crate::code::CodeContext;
+use crate::{Class, Code, Definee, Encoding, Env, LexicalScope, Proc, Result, Value, Vm};
+
+/// Source text, and where it says it came from.
+pub struct Program<'a> {
+    pub text: Vec<u8>,
+    pub path: &'a str,
+    pub first_line: i32,
+    /// The encoding unless a magic comment names one. `None` is UTF-8.
+    pub encoding: Option<&'a str>,
+}
+
+/// A compiled file.
+pub struct Script {
+    pub code: &'static Code,
+    /// Where the text after `__END__` starts.
+    pub data_offset: Option<usize>,
+}
+
+/// How `instance_eval` and `class_eval` of a string change the scope that it runs in.
+#[derive(Clone, Copy)]
+pub struct EvalScope {
+    pub receiver: Value,
+    pub module: Class,
+}
+
+impl Vm {
+    fn compile(&mut self, program: Program, kind: Unit, context: CodeContext) -> Result<Script> {
+        let Program { text, path, first_line, encoding } = program;
+        let options =
+            Options { path, first_line, kind, encoding, builtin: false, stack_limit: self.stack.native_limit };
+        let compiled = monoruby_compiler::compile(&text, &options).map_err(|error| {
+            if error.too_deep {
+                return self.stack_overflow();
+            }
+            let path = crate::RString::new(self, path).value();
+            self.error_with(self.classes.syntax_error, error.message, &[(crate::sym!("%path"), path)])
+        })?;
+        for warning in compiled.warnings {
+            if !warning.verbose || self.verbose.is_truthy() {
+                self.write_warning(&format!("{path}:{}: warning: {}\n", warning.line, warning.message))?;
+            }
+        }
+        if Encoding::find(&compiled.encoding).is_none() {
+            return Err(self.argument_error(format!("unknown encoding name: {}", compiled.encoding)));
+        }
+        let source = Source {
+            path: path.into(),
+            text: text.into(),
+            first_line,
+            encoding: compiled.encoding.into(),
+            builtin: false,
+        };
+        Ok(Script {
+            code: self.root_code(compiled.function, Box::leak(Box::new(source)), context),
+            data_offset: compiled.data_offset,
+        })
+    }
+
+    pub(crate) fn root_code(
+        &mut self,
+        function: Function,
+        source: &'static Source,
+        context: CodeContext,
+    ) -> &'static Code {
+        let code = Code::new(self, Box::leak(Box::new(Child::new(function))), source, context);
+        code.link(self);
+        code
+    }
+
+    pub(crate) fn top_level_context(&self, wrapper: Option<Class>) -> CodeContext {
+        let top = LexicalScope::new(self.classes.object, None);
+        let scope = wrapper.map_or(top, |wrapper| LexicalScope::new(wrapper, Some(top)));
+        CodeContext { scope, definee: scope.module, identity: None, parent: None }
+    }
+
+    /// Compiles the main program.
+    pub fn compile_main(&mut self, program: Program) -> Result<Script> {
+        self.compile(program, Unit::Main, self.top_level_context(None))
+    }
+
+    /// Compiles a file for `require` or `load`, perhaps inside a wrapping module.
+    pub fn compile_required(&mut self, program: Program, wrapper: Option<Class>) -> Result<Script> {
+        self.compile(program, Unit::Required, self.top_level_context(wrapper))
+    }
+
+    /// The environment for one run of a script, so that a Binding can be made of it beforehand.
+    pub fn script_env(&mut self, script: &Script, receiver: Value) -> Env {
+        self.fresh_env(script.code, None, receiver)
+    }
+
+    fn fresh_env(&mut self, code: &'static Code, closure: Option<Proc>, receiver: Value) -> Env {
+        let env = Env::new(self, code, closure, None);
+        for reg in 0..code.layout.get().locals {
+            env.set(self, monoruby_bytecode::Reg(reg), if reg == 0 { receiver } else { Value::NIL });
+        }
+        env
+    }
+
+    /// Runs one file of the builtin image.
+    pub fn run_builtin(&mut self, image: &'static [u8], offset: u32, path: &str, text: &'static [u8]) -> Result<Value> {
+        let source = Source {
+            path: path.into(),
+            text: Cow::Borrowed(text),
+            first_line: 1,
+            encoding: "UTF-8".into(),
+            builtin: true,
+        };
+        let code =
+            self.root_code(Function::decode(image, offset), Box::leak(Box::new(source)), self.top_level_context(None));
+        let env = self.fresh_env(code, None, self.main);
+        self.run_env(env)
+    }
+
+    /// Compiles `program` to run inside `outer`, and returns the environment to give to [`Vm::run_env`]. It holds any
+    /// locals that the program adds, so a Binding goes on from it.
+    pub fn prepare_eval(&mut self, program: Program, outer: Env, scope: Option<EvalScope>) -> Result<Env> {
+        outer.expose(self);
+        let functions: Vec<_> = outer.outwards().map(|env| env.code().function()).collect();
+        let mut context = CodeContext { parent: Some(outer.code()), ..outer.code().binding() };
+        if let Some(scope) = scope {
+            context.scope = LexicalScope::new(scope.module, Some(context.scope));
+        }
+        let code = self.compile(program, Unit::Eval { outer: &functions }, context)?.code;
+        let receiver = scope.map_or(outer.receiver(), |scope| scope.receiver);
+        let definee = scope.map_or(Definee::Inherited, |scope| Definee::Module(scope.module));
+        let closure = Proc::new(self, code, Some(outer), receiver, false).rebind(self, receiver, definee);
+        Ok(self.fresh_env(code, Some(closure), receiver))
+    }
+}

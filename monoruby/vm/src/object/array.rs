@@ -1,0 +1,310 @@
+//! Array storage. Nothing here checks for frozenness: builtins do that first.
+
+use monoruby_heap::{CellKind, Heap};
+
+use super::handle;
+use crate::{Class, Header, Kind, Result, ShapeId, Value, Vm};
+
+/// `items` points just past this cell's own fields while the elements fit there, so no access asks where they are.
+/// `shift` moves `items` forward.
+#[repr(C)]
+pub struct ArrayCell {
+    pub header: Header,
+    pub items: *mut Value,
+    /// Both counts are fixnums, so that compiled code compares an index with them as it is.
+    pub length: Value,
+    pub capacity: Value,
+}
+
+handle!(Array(ArrayCell), Array, as_array);
+
+const HAS_FRONT_ROOM: u8 = 1;
+const WORD: usize = size_of::<Value>();
+const MAX_LENGTH: usize = (Value::FIXNUM_MAX as usize) / 4;
+
+impl ArrayCell {
+    pub const MAX_INLINE: usize = 27;
+
+    /// The size of a cell with room for `wanted` elements, and the room that it really has. An empty literal is
+    /// usually filled next, so it gets some.
+    pub const fn layout(wanted: usize) -> (usize, usize) {
+        let wanted = if wanted == 0 { 3 } else { wanted };
+        let size = Heap::cell_size(size_of::<ArrayCell>() + wanted * WORD);
+        (size, (size - size_of::<ArrayCell>()) / WORD)
+    }
+}
+
+impl Array {
+    #[inline]
+    pub fn new(vm: &mut Vm) -> Array {
+        Array::inline(vm, ShapeId::ARRAY, 0)
+    }
+
+    pub fn with_class(vm: &mut Vm, class: Class) -> Array {
+        let shape = vm.instance_shape(class, Kind::Array);
+        Array::inline(vm, shape, 0)
+    }
+
+    #[inline]
+    fn inline(vm: &mut Vm, shape: ShapeId, wanted: usize) -> Array {
+        let (size, capacity) = ArrayCell::layout(wanted);
+        let array = Array(vm.allocate_object(CellKind::Words, shape, size));
+        let cell = array.cell();
+        cell.items = array.0.as_ptr().wrapping_add(1).cast();
+        cell.length = Value::fixnum(0);
+        cell.capacity = Value::fixnum(capacity as i64);
+        array
+    }
+
+    #[inline]
+    pub fn with_capacity(vm: &mut Vm, capacity: usize) -> Result<Array> {
+        if capacity <= ArrayCell::MAX_INLINE {
+            return Ok(Array::inline(vm, ShapeId::ARRAY, capacity));
+        }
+        let array = Array::inline(vm, ShapeId::ARRAY, 1);
+        array.reallocate(vm, 0, capacity)?;
+        Ok(array)
+    }
+
+    #[inline]
+    pub fn from_slice(vm: &mut Vm, items: &[Value]) -> Result<Array> {
+        let array = Array::with_capacity(vm, items.len())?;
+        array.extend_from_slice(vm, items)?;
+        Ok(array)
+    }
+
+    /// An array of a few values, such as a pair.
+    #[inline]
+    pub fn of<const N: usize>(vm: &mut Vm, items: [Value; N]) -> Array {
+        const { assert!(N <= ArrayCell::MAX_INLINE) };
+        let array = Array::inline(vm, ShapeId::ARRAY, N);
+        // SAFETY: there is room for N, and a new cell needs no barrier.
+        unsafe { array.cell().items.cast::<[Value; N]>().write(items) };
+        array.set_len(N);
+        array
+    }
+
+    /// A new Array of the elements in `range`, clamped to the length.
+    pub fn copy_range(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Result<Array> {
+        let end = range.end.min(self.len());
+        Array::from_slice(vm, &self.unguarded_slice()[range.start.min(end)..end])
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        (self.cell().length.bits() >> 1) as usize
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn capacity(self) -> usize {
+        (self.cell().capacity.bits() >> 1) as usize
+    }
+
+    #[inline]
+    fn set_len(self, length: usize) {
+        self.cell().length = Value::fixnum(length as i64);
+    }
+
+    /// Survives allocation, as a payload is traced by itself, but goes stale if the array changes.
+    #[inline]
+    pub(crate) fn unguarded_slice<'a>(self) -> &'a [Value] {
+        // SAFETY: the first `len` elements are initialised.
+        unsafe { std::slice::from_raw_parts(self.cell().items, self.len()) }
+    }
+
+    #[inline]
+    pub fn as_slice(self, _vm: &Vm) -> &[Value] {
+        self.unguarded_slice()
+    }
+
+    /// For rearranging or overwriting many elements: the write barrier is taken for all of `range`.
+    #[inline]
+    pub fn slice_mut(self, vm: &mut Vm, range: std::ops::Range<usize>) -> &mut [Value] {
+        // SAFETY: the first `len` elements are initialised, and the borrow of the VM makes this the only view.
+        let items = unsafe { &mut std::slice::from_raw_parts_mut(self.cell().items, self.len())[range] };
+        vm.heap.write_barrier_range(items.as_ptr() as usize, size_of_val(items));
+        items
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> Option<Value> {
+        self.unguarded_slice().get(index).copied()
+    }
+
+    /// `array[index]`: counts a negative index from the end, and gives nil outside the array.
+    #[inline]
+    pub fn at(self, index: i64) -> Value {
+        let index = if index < 0 { index + self.len() as i64 } else { index };
+        self.get(index as usize).unwrap_or_default()
+    }
+
+    /// Reads the length anew for each element, so the array may change meanwhile.
+    pub fn iter(self) -> impl Iterator<Item = Value> {
+        (0..).map_while(move |index| self.get(index))
+    }
+
+    /// Pads with nil if `index` is past the end.
+    #[inline]
+    pub fn set(self, vm: &mut Vm, index: usize, value: Value) -> Result<()> {
+        if index >= self.len() {
+            self.resize(vm, index.saturating_add(1), Value::NIL)?;
+        }
+        // SAFETY: the index is below the length.
+        unsafe { vm.store(self.cell().items.add(index), value) };
+        Ok(())
+    }
+
+    #[inline]
+    pub fn push(self, vm: &mut Vm, value: Value) -> Result<()> {
+        self.reserve(vm, 1)?;
+        let length = self.len();
+        // SAFETY: there is room for one more.
+        unsafe { vm.store(self.cell().items.add(length), value) };
+        self.set_len(length + 1);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn pop(self) -> Option<Value> {
+        let last = self.unguarded_slice().last().copied()?;
+        self.truncate(self.len() - 1);
+        Some(last)
+    }
+
+    #[inline]
+    pub fn truncate(self, length: usize) {
+        self.set_len(length.min(self.len()));
+    }
+
+    /// Drops up to `count` elements from the front in constant time.
+    #[inline]
+    pub fn drop_front(self, count: usize) {
+        if count >= self.len() {
+            return self.set_len(0);
+        }
+        self.set_len(self.len() - count);
+        self.move_start(count as isize);
+    }
+
+    fn move_start(self, by: isize) {
+        let room = self.front_room().wrapping_add_signed(by);
+        let capacity = self.capacity() as i64 - by as i64;
+        let cell = self.cell();
+        cell.items = cell.items.wrapping_offset(by);
+        cell.capacity = Value::fixnum(capacity);
+        self.set_front_room(room);
+    }
+
+    #[inline]
+    pub fn reserve(self, vm: &mut Vm, extra: usize) -> Result<()> {
+        if self.capacity() - self.len() >= extra { Ok(()) } else { self.grow(vm, extra) }
+    }
+
+    #[cold]
+    fn grow(self, vm: &mut Vm, extra: usize) -> Result<()> {
+        let length = self.len();
+        let growth = if length < 1 << 16 { length.max(4) } else { length / 2 };
+        self.reallocate(vm, 0, length.saturating_add(extra.max(growth)))
+    }
+
+    /// Moves the elements to a payload with room for `front` before them and `capacity` from their start.
+    fn reallocate(self, vm: &mut Vm, front: usize, capacity: usize) -> Result<()> {
+        if capacity > MAX_LENGTH {
+            return Err(vm.argument_error("array size too big"));
+        }
+        // A spare word keeps an end pointer inside the payload.
+        let size = Heap::cell_size((front + capacity + 1) * WORD);
+        let payload = vm.try_allocate(CellKind::Words, size)?.cast::<Value>().as_ptr();
+        let cell = self.cell();
+        // SAFETY: the payload has room for the elements after `front`.
+        unsafe {
+            payload.add(front).copy_from_nonoverlapping(cell.items, self.len());
+            cell.items = payload.add(front);
+        }
+        cell.capacity = Value::fixnum((size / WORD - 1 - front) as i64);
+        self.set_front_room(front);
+        vm.heap.write_barrier(&raw const cell.items as usize);
+        Ok(())
+    }
+
+    /// Truncates, or pads with `filler`.
+    pub fn resize(self, vm: &mut Vm, length: usize, filler: Value) -> Result<()> {
+        let old = self.len();
+        self.reserve(vm, length.saturating_sub(old))?;
+        self.set_len(length);
+        self.slice_mut(vm, old.min(length)..length).fill(filler);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn extend_from_slice(self, vm: &mut Vm, items: &[Value]) -> Result<()> {
+        self.reserve(vm, items.len())?;
+        let old = self.len();
+        self.set_len(old + items.len());
+        self.slice_mut(vm, old..old + items.len()).copy_from_slice(items);
+        Ok(())
+    }
+
+    /// Appends the elements of `other`, which may be this array.
+    pub fn concat(self, vm: &mut Vm, other: Array) -> Result<()> {
+        self.extend_from_slice(vm, other.unguarded_slice())
+    }
+
+    /// Replaces `count` elements at `start` with `items`. Both are clamped to the length. Takes amortised constant
+    /// time for each item at either end.
+    pub fn splice(self, vm: &mut Vm, start: usize, count: usize, items: &[Value]) -> Result<()> {
+        let old = self.len();
+        let start = start.min(old);
+        let end = start + count.min(old - start);
+        let length = old - (end - start) + items.len();
+        if start == 0 && length < old {
+            self.drop_front(old - length);
+        } else if start == 0 && length > old && old > 16 {
+            self.extend_front(vm, length - old)?;
+        } else if length != old {
+            self.reserve(vm, length.saturating_sub(old))?;
+            self.set_len(length.max(old));
+            self.slice_mut(vm, start..length.max(old)).copy_within(end - start..old - start, items.len());
+            self.set_len(length);
+        }
+        self.slice_mut(vm, start..start + items.len()).copy_from_slice(items);
+        Ok(())
+    }
+
+    /// As [`Array::splice`], with the elements of `other`, which may be this array.
+    pub fn splice_array(self, vm: &mut Vm, start: usize, count: usize, other: Array) -> Result<()> {
+        let other = if other == self { other.copy_range(vm, 0..other.len())? } else { other };
+        self.splice(vm, start, count, other.unguarded_slice())
+    }
+
+    fn extend_front(self, vm: &mut Vm, count: usize) -> Result<()> {
+        if self.front_room() < count {
+            self.reallocate(vm, count + self.len(), self.capacity().min(self.len() * 2))?;
+        }
+        self.move_start(-(count as isize));
+        self.set_len(self.len() + count);
+        Ok(())
+    }
+
+    /// Free words before the first element. If there are any, the nearest holds their number.
+    fn front_room(self) -> usize {
+        if self.cell().header.flags & HAS_FRONT_ROOM == 0 {
+            return 0;
+        }
+        // SAFETY: the flag says that this word is in the payload.
+        (unsafe { *self.cell().items.sub(1) }.bits() >> 1) as usize
+    }
+
+    fn set_front_room(self, room: usize) {
+        self.cell().header.flags = if room == 0 { 0 } else { HAS_FRONT_ROOM };
+        if room > 0 {
+            // SAFETY: there is at least one free word before the first element.
+            unsafe { *self.cell().items.sub(1) = Value::fixnum(room as i64) };
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Objects that own Rust data. They are the only ones that the collector finalises.
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use monoruby_heap::CellKind;
+
+use crate::{Class, Header, Kind, ShapeId, Value, Vm};
+
+pub trait NativeData: Any {
+    /// Marks every value that the data holds.
+    fn trace(&self, _tracer: &mut Tracer) {}
+}
+
+pub struct Tracer<'a, 'heap>(pub(crate) &'a mut monoruby_heap::Tracer<'heap>);
+
+impl Tracer<'_, '_> {
+    #[inline]
+    pub fn mark(&mut self, value: impl Into<Value>) {
+        self.0.mark(value.into().bits() as usize);
+    }
+}
+
+#[repr(C)]
+pub(crate) struct NativeCell {
+    pub header: Header,
+    pub data: *mut dyn NativeData,
+}
+
+/// A handle to an object that owns a `T`.
+#[repr(transparent)]
+pub struct Native<T>(NonNull<NativeCell>, PhantomData<T>);
+
+impl<T> Clone for Native<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Native<T> {}
+
+impl<T> PartialEq for Native<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T: NativeData> Native<T> {
+    /// Values in `data` stay alive, wherever it keeps them: no collection starts before the object exists.
+    pub fn new(vm: &mut Vm, class: Class, data: T) -> Native<T> {
+        let shape = vm.instance_shape(class, Kind::Native);
+        Native::with_shape(vm, shape, data)
+    }
+
+    pub(crate) fn with_shape(vm: &mut Vm, shape: ShapeId, data: T) -> Native<T> {
+        let cell = vm.without_collection(|vm| {
+            vm.allocate_object::<NativeCell>(CellKind::Foreign, shape, size_of::<NativeCell>())
+        });
+        // SAFETY: the cell is large enough, and nothing has looked at it yet.
+        unsafe { (&raw mut (*cell.as_ptr()).data).write(Box::into_raw(Box::new(data))) };
+        let object = Native(cell, PhantomData);
+        vm.heap.note_external(size_of::<T>());
+        vm.collect_if_wanted();
+        object
+    }
+
+    #[inline]
+    pub(crate) fn data(self) -> *mut T {
+        // SAFETY: the cell is live.
+        unsafe { self.0.as_ref() }.data.cast()
+    }
+
+    #[inline]
+    pub fn get(self, _vm: &Vm) -> &T {
+        // SAFETY: the handle was checked to own a T, and no collection runs while the VM is borrowed.
+        unsafe { &*self.data() }
+    }
+
+    /// Takes the write barrier, so values may be stored.
+    #[inline]
+    pub fn get_mut(self, vm: &mut Vm) -> &mut T {
+        vm.heap.write_barrier(self.0.as_ptr() as usize);
+        // SAFETY: as in `get`, and the mutable borrow makes this the only view.
+        unsafe { &mut *self.data() }
+    }
+
+    #[inline]
+    pub fn value(self) -> Value {
+        // SAFETY: the cell is a live object.
+        unsafe { Value::from_bits(self.0.as_ptr() as u64) }
+    }
+}
+
+impl<T: NativeData> From<Native<T>> for Value {
+    #[inline]
+    fn from(object: Native<T>) -> Value {
+        object.value()
+    }
+}
+
+impl Value {
+    #[inline]
+    pub fn as_native<T: NativeData>(self) -> Option<Native<T>> {
+        let cell =
+            self.as_object().filter(|object| object.shape().kind() == Kind::Native)?.pointer().cast::<NativeCell>();
+        // SAFETY: objects of this kind own their data for as long as they live.
+        let data: &dyn Any = unsafe { &*cell.as_ref().data };
+        data.is::<T>().then_some(Native(cell, PhantomData))
+    }
+}

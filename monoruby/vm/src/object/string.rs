@@ -1,0 +1,256 @@
+//! String storage: bytes, an encoding and a cached code range. Nothing here checks for frozenness.
+
+use monoruby_heap::{CellKind, Heap};
+
+use super::handle;
+use crate::{Class, CodeRange, Encoding, Header, Kind, Result, ShapeId, Symbol, Value, Vm};
+
+/// `bytes` points just past this cell's own fields while they fit there. A capacity of 0 means that the bytes are
+/// shared or static, and must be copied before a write. A pointer into a payload keeps all of it alive.
+#[repr(C)]
+pub struct StringCell {
+    pub header: Header,
+    pub bytes: *mut u8,
+    pub length: usize,
+    pub capacity: usize,
+}
+
+handle!(RString(StringCell), String, as_string);
+
+const MAX_INLINE: usize = 87;
+
+impl RString {
+    /// A UTF-8 string of text that the runtime made, such as a message.
+    pub fn new(vm: &mut Vm, text: &str) -> RString {
+        RString::from_bytes(vm, text.as_bytes(), Encoding::UTF_8).unwrap_or_else(|_| crate::gc::out_of_memory())
+    }
+
+    #[inline]
+    pub fn from_bytes(vm: &mut Vm, bytes: &[u8], encoding: Encoding) -> Result<RString> {
+        let string = RString::with_capacity(vm, bytes.len(), encoding)?;
+        string.push_bytes(vm, bytes)?;
+        Ok(string)
+    }
+
+    /// Copies nothing until it is changed.
+    #[inline]
+    pub fn from_static(vm: &mut Vm, bytes: &'static [u8], encoding: Encoding) -> RString {
+        let string = RString::empty(vm, ShapeId::STRING, 0, encoding);
+        string.share(bytes);
+        string
+    }
+
+    #[inline]
+    pub fn with_capacity(vm: &mut Vm, capacity: usize, encoding: Encoding) -> Result<RString> {
+        if capacity <= MAX_INLINE {
+            return Ok(RString::empty(vm, ShapeId::STRING, capacity + 1, encoding));
+        }
+        let string = RString::empty(vm, ShapeId::STRING, 0, encoding);
+        string.reallocate(vm, capacity)?;
+        Ok(string)
+    }
+
+    pub fn with_class(vm: &mut Vm, class: Class) -> RString {
+        let shape = vm.instance_shape(class, Kind::String);
+        RString::empty(vm, shape, 0, Encoding::BINARY)
+    }
+
+    /// One byte of any room is spare, to keep an end pointer inside the cell.
+    #[inline]
+    fn empty(vm: &mut Vm, shape: ShapeId, room: usize, encoding: Encoding) -> RString {
+        let size = Heap::cell_size(size_of::<StringCell>() + room);
+        let string = RString(vm.allocate_object(CellKind::Words, shape, size));
+        let cell = string.cell();
+        cell.header.encoding = encoding;
+        cell.bytes = if room == 0 { std::ptr::dangling_mut() } else { string.0.as_ptr().wrapping_add(1).cast() };
+        cell.capacity = (size - size_of::<StringCell>()).saturating_sub(1);
+        string
+    }
+
+    #[inline]
+    fn share(self, bytes: &[u8]) {
+        let cell = self.cell();
+        (cell.bytes, cell.length, cell.capacity) = (bytes.as_ptr().cast_mut(), bytes.len(), 0);
+    }
+
+    /// A new String of these bytes. A long one shares them, and a part of an ASCII string is known to be ASCII.
+    #[inline]
+    pub fn substring(self, vm: &mut Vm, range: std::ops::Range<usize>) -> RString {
+        let bytes = &self.unguarded_bytes()[range];
+        let whole = bytes.len() == self.len();
+        let part = if bytes.len() > MAX_INLINE || (whole && self.cell().capacity == 0) {
+            let part = RString::empty(vm, ShapeId::STRING, 0, self.encoding());
+            self.cell().capacity = 0;
+            part.share(bytes);
+            part
+        } else {
+            let part = RString::empty(vm, ShapeId::STRING, bytes.len() + 1, self.encoding());
+            // SAFETY: the new cell has room for them.
+            unsafe { part.cell().bytes.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+            part.cell().length = bytes.len();
+            part
+        };
+        if whole || self.known_code_range() == CodeRange::Ascii {
+            part.set_code_range(self.known_code_range());
+        }
+        part
+    }
+
+    /// An unfrozen plain String with the same contents.
+    #[inline]
+    pub fn copy(self, vm: &mut Vm) -> RString {
+        self.substring(vm, 0..self.len())
+    }
+
+    /// This string if it is frozen, and otherwise a frozen copy.
+    pub fn frozen_copy(self, vm: &mut Vm) -> RString {
+        let copy = if self.value().is_frozen() { self } else { self.copy(vm) };
+        copy.value().freeze();
+        copy
+    }
+
+    /// Takes on the contents and encoding of `other`, sharing its bytes.
+    pub fn replace(self, vm: &mut Vm, other: RString) {
+        other.cell().capacity = 0;
+        self.share(other.unguarded_bytes());
+        self.cell().header.encoding = other.encoding();
+        self.set_code_range(other.known_code_range());
+        vm.heap.write_barrier(&raw const self.cell().bytes as usize);
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.cell().length
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub(crate) fn unguarded_bytes<'a>(self) -> &'a [u8] {
+        // SAFETY: the first `length` bytes are initialised.
+        unsafe { std::slice::from_raw_parts(self.cell().bytes, self.len()) }
+    }
+
+    #[inline]
+    pub fn as_bytes(self, _vm: &Vm) -> &[u8] {
+        self.unguarded_bytes()
+    }
+
+    /// Forgets the code range.
+    #[inline]
+    pub fn as_bytes_mut(self, vm: &mut Vm) -> Result<&mut [u8]> {
+        self.reserve(vm, 0)?;
+        self.set_code_range(CodeRange::Unknown);
+        // SAFETY: the bytes are now this string's own, and the borrow of the VM makes this the only view.
+        Ok(unsafe { std::slice::from_raw_parts_mut(self.cell().bytes, self.len()) })
+    }
+
+    pub fn to_string_lossy(self) -> String {
+        String::from_utf8_lossy(self.unguarded_bytes()).into_owned()
+    }
+
+    pub fn to_symbol(self) -> Symbol {
+        Symbol::from_bytes(self.unguarded_bytes(), self.encoding())
+    }
+
+    #[inline]
+    pub fn encoding(self) -> Encoding {
+        self.cell().header.encoding
+    }
+
+    /// Forgets the code range.
+    #[inline]
+    pub fn set_encoding(self, encoding: Encoding) {
+        self.cell().header.encoding = encoding;
+        self.set_code_range(CodeRange::Unknown);
+    }
+
+    #[inline]
+    pub fn known_code_range(self) -> CodeRange {
+        self.cell().header.code_range
+    }
+
+    #[inline]
+    pub fn set_code_range(self, range: CodeRange) {
+        self.cell().header.code_range = range;
+    }
+
+    /// Scans the bytes if the range is not known.
+    #[inline]
+    pub fn code_range(self) -> CodeRange {
+        if self.known_code_range() == CodeRange::Unknown {
+            self.set_code_range(self.encoding().scan(self.unguarded_bytes()));
+        }
+        self.known_code_range()
+    }
+
+    #[inline]
+    pub fn is_ascii(self) -> bool {
+        self.code_range() == CodeRange::Ascii
+    }
+
+    /// `==`: the same bytes, in encodings that read them alike.
+    #[inline]
+    pub fn equals(self, other: RString) -> bool {
+        self.unguarded_bytes() == other.unguarded_bytes()
+            && (self.encoding() == other.encoding() || self.is_empty() || (self.is_ascii() && other.is_ascii()))
+    }
+
+    /// Makes the bytes this string's own, with room for `extra` more.
+    #[inline]
+    pub fn reserve(self, vm: &mut Vm, extra: usize) -> Result<()> {
+        let wanted = self.len().saturating_add(extra);
+        if wanted <= self.cell().capacity {
+            return Ok(());
+        }
+        self.reallocate(vm, if extra == 0 { wanted } else { wanted.max(self.len() * 2).max(31) })
+    }
+
+    #[cold]
+    fn reallocate(self, vm: &mut Vm, capacity: usize) -> Result<()> {
+        if capacity > Value::FIXNUM_MAX as usize {
+            return Err(vm.argument_error("string size too big"));
+        }
+        let size = Heap::cell_size(capacity + 1);
+        let payload = vm.try_allocate(CellKind::Bytes, size)?.as_ptr();
+        let cell = self.cell();
+        // SAFETY: the payload is at least as long as the string.
+        unsafe { payload.copy_from_nonoverlapping(cell.bytes, cell.length) };
+        (cell.bytes, cell.capacity) = (payload, size - 1);
+        vm.heap.write_barrier(&raw const cell.bytes as usize);
+        Ok(())
+    }
+
+    /// Appends without regard to encodings, and forgets the code range.
+    #[inline]
+    pub fn push_bytes(self, vm: &mut Vm, bytes: &[u8]) -> Result<()> {
+        self.reserve(vm, bytes.len())?;
+        let cell = self.cell();
+        // SAFETY: there is room. If `bytes` were this string's, they lie before the end or in its old payload.
+        unsafe { cell.bytes.add(cell.length).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        cell.length += bytes.len();
+        self.set_code_range(CodeRange::Unknown);
+        Ok(())
+    }
+
+    /// As [`RString::push_bytes`], with part of `other`, which may be this string.
+    #[inline]
+    pub fn push_part(self, vm: &mut Vm, other: RString, range: std::ops::Range<usize>) -> Result<()> {
+        self.push_bytes(vm, &other.unguarded_bytes()[range])
+    }
+
+    /// Truncates, or pads with zeros. Forgets the code range.
+    pub fn resize(self, vm: &mut Vm, length: usize) -> Result<()> {
+        if let Some(extra @ 1..) = length.checked_sub(self.len()) {
+            self.reserve(vm, extra)?;
+            // SAFETY: there is room for `extra` more.
+            unsafe { self.cell().bytes.add(self.len()).write_bytes(0, extra) };
+        }
+        self.cell().length = length;
+        self.set_code_range(CodeRange::Unknown);
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! Array, Hash and Range literals.
+
+use crate::{Array, Hash, Range, Result, Value, Vm, primitive, sym};
+
+#[primitive]
+fn build_array(vm: &mut Vm, items: &[Value]) -> Result<Array> {
+    Array::from_slice(vm, items)
+}
+
+#[primitive]
+fn build_hash(vm: &mut Vm, pairs: &[Value]) -> Result<Hash> {
+    let hash = Hash::new(vm);
+    hash.reserve(vm, pairs.len() / 2)?;
+    extend_hash(vm, hash, pairs)
+}
+
+#[primitive]
+fn extend_hash(vm: &mut Vm, hash: Hash, pairs: &[Value]) -> Result<Hash> {
+    for pair in pairs.chunks_exact(2) {
+        hash.insert(vm, pair[0], pair[1])?;
+    }
+    Ok(hash)
+}
+
+#[primitive]
+fn merge_hash(vm: &mut Vm, hash: Hash, other: Value) -> Result<Hash> {
+    vm.merge_splatted_hash(hash, other).map(|()| hash)
+}
+
+#[primitive]
+fn build_range(vm: &mut Vm, first: Value, last: Value, excludes_end: bool) -> Result<Range> {
+    vm.check_range_ends(first, last)?;
+    Ok(Range::new(vm, first, last, excludes_end))
+}
+
+#[primitive]
+fn freeze_string(_vm: &Vm, string: Value) -> Value {
+    string.freeze()
+}
+
+impl Vm {
+    /// The ends of a Range must be comparable, unless one is nil.
+    #[inline]
+    pub fn check_range_ends(&mut self, first: Value, last: Value) -> Result<()> {
+        if (first.is_fixnum() && last.is_fixnum()) || first.is_nil() || last.is_nil() {
+            return Ok(());
+        }
+        match self.send_if_responds(first, sym!("<=>"), &[last])? {
+            Some(order) if !order.is_nil() => Ok(()),
+            _ => Err(self.argument_error("bad value for range")),
+        }
+    }
+}

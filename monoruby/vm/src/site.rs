@@ -1,0 +1,310 @@
+//! Sites: the inline cache and the feedback of one instruction. An instruction gets one when it first runs.
+//!
+//! Feedback only grows. A redefinition drops what was cached for each shape, but not the shapes.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use hashbrown::HashMap;
+use monoruby_bytecode::{ArgumentKind, Callee, Op, Operand, Pc, Switch};
+
+use crate::{Code, FieldSlot, Insn, Kind, Method, Proc, ShapeId, Symbol, Value};
+
+/// Beyond this many shapes a site is megamorphic.
+pub const MAX_SHAPES: usize = 6;
+const MAX_TARGETS: usize = 96;
+
+pub struct Site {
+    pub code: &'static Code,
+    pub pc: Pc,
+    pub op: &'static Op,
+    /// For a call: the receiver, then the arguments.
+    pub(crate) operands: Box<[Source]>,
+    /// Whether every argument is positional.
+    pub(crate) plain: bool,
+    observations: [Cell<Observation>; MAX_SHAPES],
+    pub megamorphic: Cell<bool>,
+    /// The shape that the interpreter's specialised instruction serves. That counts its own hits.
+    pub(crate) quickened: Cell<ShapeId>,
+    pub(crate) watched: Cell<bool>,
+    /// Of the first few arguments.
+    pub argument_types: [Cell<TypeSet>; 3],
+    targets: RefCell<Vec<(Target, u32)>>,
+    /// The Proc for `&:name`, or the value of a `Once`.
+    pub saved: Cell<Option<Value>>,
+    pub(crate) switch: OnceCell<Box<SwitchTable>>,
+}
+
+/// An operand ready to read: a value, or a register's number above a tag that no value has.
+#[derive(Clone, Copy)]
+pub(crate) struct Source(u64);
+
+#[derive(Clone, Copy)]
+pub struct Observation {
+    pub shape: ShapeId,
+    pub count: u32,
+    pub(crate) cached: Cached,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Cached {
+    Nothing,
+    Method(&'static Method),
+    Field(FieldSlot),
+    NoField,
+    Transition(ShapeId, FieldSlot),
+}
+
+/// What a call that passes the call on has gone on to.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// For `yield` and `Proc#call`.
+    Block(&'static Code),
+    /// For `send`, with the number of arguments after the name.
+    Name(Symbol, usize),
+    /// For `Method#call`, with its receiver's shape.
+    Method(&'static Method, ShapeId),
+    /// For `new`.
+    Class(crate::Class),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TypeSet(u8);
+
+pub struct SwitchTable {
+    /// Arms by fixnum, counted from `first`. Gaps hold the number of arms, which stands for `otherwise`.
+    dense: Box<[u32]>,
+    first: i64,
+    sparse: HashMap<Value, u32>,
+    /// For each arm and then `otherwise`: where it goes, and how often it has.
+    pub arms: Box<[(Pc, Cell<u32>)]>,
+}
+
+impl PartialEq for Target {
+    #[inline]
+    fn eq(&self, other: &Target) -> bool {
+        match (*self, *other) {
+            (Target::Block(one), Target::Block(other)) => one == other,
+            (Target::Name(one, count), Target::Name(other, other_count)) => one == other && count == other_count,
+            (Target::Method(one, shape), Target::Method(other, other_shape)) => {
+                std::ptr::eq(one, other) && shape == other_shape
+            }
+            (Target::Class(one), Target::Class(other)) => one == other,
+            _ => false,
+        }
+    }
+}
+
+impl TypeSet {
+    pub const FIXNUM: TypeSet = TypeSet(1);
+    pub const FLOAT: TypeSet = TypeSet(2);
+    pub const NUMBER: TypeSet = TypeSet(3);
+    /// A direct instance with no fields.
+    pub const ARRAY: TypeSet = TypeSet(4);
+    /// nil, true, false or a Symbol.
+    pub const ATOM: TypeSet = TypeSet(8);
+    pub const OTHER: TypeSet = TypeSet(16);
+
+    #[inline]
+    pub fn of(value: Value) -> TypeSet {
+        match value.shape() {
+            ShapeId::FIXNUM => TypeSet::FIXNUM,
+            ShapeId::FLONUM | ShapeId::FLOAT => TypeSet::FLOAT,
+            ShapeId::ARRAY => TypeSet::ARRAY,
+            shape if shape.kind() == Kind::Immediate => TypeSet::ATOM,
+            _ => TypeSet::OTHER,
+        }
+    }
+
+    pub fn is_within(self, other: TypeSet) -> bool {
+        self.0 & !other.0 == 0
+    }
+
+    pub fn overlaps(self, other: TypeSet) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub const fn union(self, other: TypeSet) -> TypeSet {
+        TypeSet(self.0 | other.0)
+    }
+}
+
+impl Source {
+    const REGISTER_TAG: u64 = 0x1c;
+
+    fn new(code: &Code, operand: Operand) -> Source {
+        match operand {
+            Operand::Reg(reg) => Source(u64::from(reg.0) << 8 | Source::REGISTER_TAG),
+            Operand::Literal(literal) => Source(code.literal(literal).bits()),
+        }
+    }
+
+    #[inline]
+    pub fn register(self) -> Option<u16> {
+        (self.0 & 0xff == Source::REGISTER_TAG).then_some((self.0 >> 8) as u16)
+    }
+
+    /// # Safety
+    /// `registers` are those of the site's code.
+    #[inline]
+    pub unsafe fn read(self, registers: *const Value) -> Value {
+        // SAFETY: the operand is a register of that code, or one of its literals.
+        unsafe { self.register().map_or_else(|| Value::from_bits(self.0), |reg| *registers.add(reg.into())) }
+    }
+}
+
+impl Site {
+    pub(crate) fn new(code: &'static Code, pc: Pc) -> &'static Site {
+        let op = code.op(pc);
+        let mut operands = Vec::new();
+        let mut plain = true;
+        match op {
+            Op::Call(call) => {
+                operands.reserve_exact(call.args.len() + 1);
+                operands.push(match call.callee {
+                    Callee::Method { receiver, .. } => Source::new(code, receiver),
+                    _ => Source::new(code, Operand::Reg(monoruby_bytecode::Reg::SELF)),
+                });
+                operands.extend(call.args.iter().map(|argument| Source::new(code, argument.value)));
+                plain = call.args.iter().all(|argument| argument.kind == ArgumentKind::Positional);
+            }
+            Op::NewArray { items, .. } => operands.extend(items.iter().map(|&item| Source::new(code, item))),
+            _ => {}
+        }
+        let unused = Observation { shape: ShapeId::NONE, count: 0, cached: Cached::Nothing };
+        Box::leak(Box::new(Site {
+            code,
+            pc,
+            op,
+            operands: operands.into(),
+            plain,
+            observations: std::array::from_fn(|_| Cell::new(unused)),
+            megamorphic: Cell::new(false),
+            quickened: Cell::new(ShapeId::NONE),
+            watched: Cell::new(false),
+            argument_types: Default::default(),
+            targets: RefCell::default(),
+            saved: Cell::new(None),
+            switch: OnceCell::new(),
+        }))
+    }
+
+    pub fn insn(&self) -> &'static Insn {
+        self.code.insn(self.pc)
+    }
+
+    /// Counts a visit by `shape`, and gives what is cached for it.
+    #[inline]
+    pub(crate) fn observe(&self, shape: ShapeId) -> Cached {
+        for cell in &self.observations {
+            let seen = cell.get();
+            if seen.shape == shape || seen.shape == ShapeId::NONE {
+                cell.set(Observation { shape, count: seen.count.saturating_add(1), ..seen });
+                return seen.cached;
+            }
+        }
+        self.megamorphic.set(true);
+        Cached::Nothing
+    }
+
+    pub(crate) fn cached(&self, shape: ShapeId) -> Cached {
+        self.observations
+            .iter()
+            .map(Cell::get)
+            .find(|seen| seen.shape == shape)
+            .map_or(Cached::Nothing, |seen| seen.cached)
+    }
+
+    /// Whether there was room for the shape.
+    pub(crate) fn cache(&self, shape: ShapeId, cached: Cached) -> bool {
+        let cell = self.observations.iter().find(|cell| cell.get().shape == shape);
+        cell.map(|cell| cell.set(Observation { cached, ..cell.get() })).is_some()
+    }
+
+    /// The shapes seen, commonest first.
+    pub fn observations(&self) -> Vec<Observation> {
+        let mut seen: Vec<_> = self.observations.iter().map(Cell::get).filter(|it| it.shape != ShapeId::NONE).collect();
+        for observation in seen.iter_mut().filter(|it| it.shape == self.quickened.get()) {
+            observation.count = observation.count.saturating_add(self.insn().counts[0].get());
+        }
+        seen.sort_by_key(|observation| std::cmp::Reverse(observation.count));
+        seen
+    }
+
+    #[inline]
+    pub(crate) fn observe_arguments(&self, arguments: &[Value]) {
+        for (types, &argument) in self.argument_types.iter().zip(arguments) {
+            types.set(types.get().union(TypeSet::of(argument)));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn observe_target(&self, target: Target) {
+        let limit = if matches!(target, Target::Block(_)) { MAX_SHAPES } else { MAX_TARGETS };
+        let mut targets = self.targets.borrow_mut();
+        match targets.iter().position(|seen| seen.0 == target) {
+            Some(at) => {
+                targets[at].1 = targets[at].1.saturating_add(1);
+                // Common targets drift to the front.
+                if at > 0 && targets[at].1 > targets[at - 1].1 {
+                    targets.swap(at, at - 1);
+                }
+            }
+            None if targets.len() < limit => targets.push((target, 1)),
+            None => {}
+        }
+    }
+
+    /// With their counts, commonest first.
+    pub fn targets(&self) -> Vec<(Target, u32)> {
+        let mut targets = self.targets.borrow().clone();
+        targets.sort_by_key(|target| std::cmp::Reverse(target.1));
+        targets
+    }
+
+    pub fn switch_table(&self) -> Option<&SwitchTable> {
+        self.switch.get().map(|table| &**table)
+    }
+
+    pub fn symbol_block(&self) -> Option<Proc> {
+        self.saved.get()?.as_proc()
+    }
+
+    /// Drops the caches, and makes the instruction generic again.
+    pub(crate) fn reset(&self) {
+        for cell in &self.observations {
+            cell.set(Observation { cached: Cached::Nothing, ..cell.get() });
+        }
+        self.watched.set(false);
+        self.insn().make_generic();
+    }
+}
+
+impl SwitchTable {
+    pub(crate) fn new(code: &Code, switch: &Switch) -> SwitchTable {
+        let otherwise = switch.arms.len() as u32;
+        let sparse: HashMap<Value, u32> =
+            switch.arms.iter().zip(0..).map(|(arm, at)| (code.literal(arm.0), at)).collect();
+        let numbers = || sparse.keys().filter_map(|key| key.as_fixnum());
+        let (first, last) = (numbers().min().unwrap_or(0), numbers().max().unwrap_or(0));
+        let last = last.min(first.saturating_add(i64::from(otherwise) * 8));
+        let arm = |number| sparse.get(&Value::fixnum(number)).copied().unwrap_or(otherwise);
+        let dense = (first..=last).map(arm).collect();
+        let arms = switch.arms.iter().map(|arm| arm.1).chain([switch.otherwise]).map(|pc| (pc, Cell::new(0))).collect();
+        SwitchTable { dense, first, sparse, arms }
+    }
+
+    /// Where `subject` goes, or `None` if only `===` can tell.
+    #[inline]
+    pub(crate) fn take(&self, subject: Value) -> Option<Pc> {
+        let arm = match subject.as_fixnum().and_then(|number| self.dense.get(number.wrapping_sub(self.first) as usize))
+        {
+            Some(&arm) => arm as usize,
+            None if subject.is_heap() || subject.is_flonum() => return None,
+            None => self.sparse.get(&subject).map_or(self.arms.len() - 1, |&arm| arm as usize),
+        };
+        let (target, count) = &self.arms[arm];
+        count.set(count.get().wrapping_add(1));
+        Some(*target)
+    }
+}

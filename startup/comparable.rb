@@ -1,0 +1,3 @@
+# Ordering in terms of <=>.
+module Comparable
+end

@@ -20,7 +20,6 @@ handle!(Array(ArrayCell), Array, as_array);
 
 const HAS_FRONT_ROOM: u8 = 1;
 const WORD: usize = size_of::<Value>();
-const MAX_LENGTH: usize = (Value::FIXNUM_MAX as usize) / 4;
 
 impl ArrayCell {
     pub const MAX_INLINE: usize = 27;
@@ -35,6 +34,8 @@ impl ArrayCell {
 }
 
 impl Array {
+    pub const MAX_LENGTH: usize = (Value::FIXNUM_MAX as usize) / 4;
+
     #[inline]
     pub fn new(vm: &mut Vm) -> Array {
         Array::inline(vm, ShapeId::ARRAY, 0)
@@ -69,8 +70,29 @@ impl Array {
     #[inline]
     pub fn from_slice(vm: &mut Vm, items: &[Value]) -> Result<Array> {
         let array = Array::with_capacity(vm, items.len())?;
-        array.extend_from_slice(vm, items)?;
+        // SAFETY: there is room for them, and new storage needs no barrier.
+        unsafe { array.cell().items.copy_from_nonoverlapping(items.as_ptr(), items.len()) };
+        array.set_len(items.len());
         Ok(array)
+    }
+
+    /// An array whose element at each index is what `element` gives for it.
+    #[inline]
+    pub fn from_fn(vm: &mut Vm, length: usize, mut element: impl FnMut(usize) -> Value) -> Result<Array> {
+        let array = Array::with_capacity(vm, length)?;
+        let items = array.cell().items;
+        for index in 0..length {
+            // SAFETY: there is room, and the storage stays new because `element` cannot allocate.
+            unsafe { items.add(index).write(element(index)) };
+        }
+        array.set_len(length);
+        Ok(array)
+    }
+
+    /// A plain Array with the same elements.
+    #[inline]
+    pub fn copy(self, vm: &mut Vm) -> Result<Array> {
+        Array::from_slice(vm, self.unguarded_slice())
     }
 
     /// An array of a few values, such as a pair.
@@ -214,7 +236,7 @@ impl Array {
 
     /// Moves the elements to a payload with room for `front` before them and `capacity` from their start.
     fn reallocate(self, vm: &mut Vm, front: usize, capacity: usize) -> Result<()> {
-        if capacity > MAX_LENGTH {
+        if capacity > Array::MAX_LENGTH {
             return Err(vm.argument_error("array size too big"));
         }
         // A spare word keeps an end pointer inside the payload.
@@ -278,7 +300,7 @@ impl Array {
 
     /// As [`Array::splice`], with the elements of `other`, which may be this array.
     pub fn splice_array(self, vm: &mut Vm, start: usize, count: usize, other: Array) -> Result<()> {
-        let other = if other == self { other.copy_range(vm, 0..other.len())? } else { other };
+        let other = if other == self { other.copy(vm)? } else { other };
         self.splice(vm, start, count, other.unguarded_slice())
     }
 

@@ -1,5 +1,12 @@
 //! Strings, symbols, encodings and regexps.
 
+pub(crate) mod encoding;
+mod interpolation;
+#[allow(dead_code, unused_imports)]
+pub(crate) mod support;
+
 use monoruby_vm::Vm;
 
-pub(crate) fn define(_vm: &mut Vm) {}
+pub(crate) fn define(vm: &mut Vm) {
+    encoding::define(vm);
+}

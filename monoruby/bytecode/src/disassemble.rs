@@ -9,6 +9,11 @@ fn comma_separated(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().collect::<Vec<_>>().join(", ")
 }
 
+/// Anonymous parameters are named after their prefix, which is shown once.
+fn marked(prefix: &str, name: String, suffix: &str) -> String {
+    if name == prefix { name } else { format!("{prefix}{name}{suffix}") }
+}
+
 impl Function {
     /// The signature, instructions and handlers of this function, without its children.
     pub fn disassemble(&self) -> String {
@@ -82,9 +87,6 @@ impl Function {
             .chain(repeat(parameters.post, ("", "")))
             .chain(parameters.keywords.iter().map(|keyword| ("", if keyword.required { ":" } else { ": ?" })))
             .chain(repeat((parameters.keyword_rest == KeywordRest::Present).into(), ("**", "")));
-        let marked = |prefix: &str, name: String, suffix: &str| {
-            if name == prefix { name } else { format!("{prefix}{name}{suffix}") }
-        };
         let mut list: Vec<String> = marks
             .zip(&self.locals)
             .map(|((prefix, suffix), name)| marked(prefix, self.describe_name(*name), suffix))
@@ -137,9 +139,9 @@ impl Function {
         let value = self.describe_operand(argument.value);
         match argument.kind {
             ArgumentKind::Positional => value,
-            ArgumentKind::Splat => format!("*{value}"),
+            ArgumentKind::Splat => marked("*", value, ""),
             ArgumentKind::Keyword(name) => format!("{}: {value}", self.describe_name(name)),
-            ArgumentKind::KeywordSplat => format!("**{value}"),
+            ArgumentKind::KeywordSplat => marked("**", value, ""),
         }
     }
 

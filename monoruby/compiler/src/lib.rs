@@ -58,7 +58,7 @@ pub struct SyntaxError {
 
 pub fn compile(text: &[u8], options: &Options) -> Result<Compiled, SyntaxError> {
     let prism_options = parse::prism_options(options);
-    let parsed = parse::parse(text, &prism_options, options.stack_limit)?;
+    let parsed = parse::parse(text, &prism_options, options)?;
     let encoding = parse::encoding_name(&parsed);
     let function = codegen::generate(&parsed, options, &encoding)?;
     Ok(Compiled { function, encoding, warnings: parse::warnings(&parsed), data_offset: parse::data_offset(&parsed) })

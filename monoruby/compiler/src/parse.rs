@@ -60,21 +60,25 @@ fn outer_scope(outer: &[&Function]) -> Scope {
 
 pub fn parse<'a>(
     text: &'a [u8],
-    options: &'a ParseOptions,
-    stack_limit: usize,
+    prism_options: &'a ParseOptions,
+    options: &Options,
 ) -> Result<ParseResult<'a>, SyntaxError> {
     if u32::try_from(text.len()).is_err() {
         return Err(SyntaxError { message: "source is larger than 4 GiB".to_owned(), too_deep: false });
     }
     // Prism recurses without looking at the stack, at most once per byte, and gives up at a depth of 10,000.
     let worst_case = 64 * 1024 + text.len().min(10_000) * 4096;
-    let run = || ruby_prism::parse_with_options(text, options);
-    let parsed = if stack_left(stack_limit) >= worst_case {
+    let run = || ruby_prism::parse_with_options(text, prism_options);
+    let parsed = if stack_left(options.stack_limit) >= worst_case {
         run()
     } else {
         corosensei::on_stack(DefaultStack::new(worst_case).map_err(|_| SyntaxError::too_deep())?, run)
     };
-    if parsed.is_failure() { Err(SyntaxError { message: format_errors(&parsed), too_deep: false }) } else { Ok(parsed) }
+    if parsed.is_failure() {
+        Err(SyntaxError { message: format_errors(&parsed, options.path), too_deep: false })
+    } else {
+        Ok(parsed)
+    }
 }
 
 /// The parser, which lives as long as `parsed`.
@@ -85,7 +89,13 @@ fn parser_of(parsed: &ParseResult) -> *const pm_parser_t {
     }
 }
 
-fn format_errors(parsed: &ParseResult) -> String {
+fn format_errors(parsed: &ParseResult, path: &str) -> String {
+    // Prism indents each error to its column, so a cascade of them on one long line would take gigabytes.
+    const MOST_COLUMNS: u64 = 1 << 24;
+    let columns: u64 = parsed.errors().map(|error| u64::from(error.location().end_column())).sum();
+    if let Some(first) = parsed.errors().next().filter(|_| columns > MOST_COLUMNS) {
+        return format!("{path}:{}: {}", first.location().start_line(), String::from_utf8_lossy(first.message()));
+    }
     // SAFETY: the parser is alive and has errors, so the buffer holds text. It is copied before the buffer is freed.
     unsafe {
         let buffer = pm_buffer_new();

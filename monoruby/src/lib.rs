@@ -1,10 +1,37 @@
 //! A Ruby 4.0 implementation with an optimising JIT. This crate wires the VM, the core library and the JIT together.
+//!
+//! ```
+//! let mut vm = monoruby::Vm::new()?;
+//! let status = monoruby::run(&mut vm, |vm| {
+//!     assert_eq!(monoruby::eval(vm, "6 * 7")?.as_fixnum(), Some(42));
+//!     Ok(())
+//! });
+//! assert_eq!(status, monoruby::Status::SUCCESS);
+//! # Ok::<(), std::io::Error>(())
+//! ```
 
-use monoruby_vm::{Result, Vm};
+pub use monoruby_core::system::Status;
+use monoruby_core::system::{run_main, shut_down};
+use monoruby_vm::Program;
+pub use monoruby_vm::{Result, Value, Vm};
 
 static STARTUP_IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/startup.bin"));
 /// Each file's name, its offset in the image, and its text.
 static STARTUP_FILES: &[(&str, u32, &[u8])] = include!(concat!(env!("OUT_DIR"), "/startup.rs"));
+
+/// The life of one program on a new VM: defines the core library, does `work`, runs the exit hooks, reports an
+/// uncaught exception and flushes all output. Values are safe from the collector only inside `work`.
+pub fn run(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Result<()>) -> Status {
+    vm.on_main_stack(|vm| {
+        let outcome = boot(vm).and_then(|()| work(vm));
+        shut_down(vm, outcome)
+    })
+}
+
+/// Runs Ruby source at the top level, inside [`run`].
+pub fn eval(vm: &mut Vm, source: &str) -> Result<Value> {
+    run_main(vm, Program { text: source.into(), path: "-e", first_line: 1, encoding: None })
+}
 
 /// Defines the core library. Call it on the VM's main stack.
 pub fn boot(vm: &mut Vm) -> Result<()> {

@@ -1,23 +1,57 @@
 //! The `monoruby` command.
 
-use std::process::ExitCode;
+mod jit;
+mod options;
 
-use monoruby_vm::{Backtrace, Program, Unwind, Value, Vm, sym};
+use std::io::Write;
 
-fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
-    let path = std::env::args().skip(1).find(|argument| !argument.starts_with("--")).ok_or("no program given")?;
-    let program = Program { text: std::fs::read(&path)?, path: &path, first_line: 1, encoding: None };
-    Ok(Vm::new()?.on_main_stack(|vm| {
-        let result = monoruby::boot(vm).and_then(|()| vm.compile_main(program)).and_then(|script| {
-            let env = vm.script_env(&script, vm.main);
-            vm.run_env(env)
-        });
-        let Err(Unwind::Raise(error)) = result.map_err(|raised| vm.catch(raised)) else { return ExitCode::SUCCESS };
-        let message = vm.ivar(error, sym!("%message")).and_then(Value::as_string).map(|it| it.to_string_lossy());
-        eprintln!("{} ({})", message.unwrap_or_default(), vm.class_name_of(error));
-        if let Some(frames) = vm.ivar(error, sym!("%frames")).and_then(Value::as_native::<Backtrace>) {
-            frames.get(vm).locations().iter().for_each(|location| eprintln!("\tfrom {location}"));
-        }
-        ExitCode::FAILURE
-    }))
+use monoruby::{Status, Vm};
+use monoruby_core::system;
+use monoruby_vm::Program;
+
+use options::Options;
+
+fn main() {
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        _ = system::flush_all();
+        report_panic(panic);
+    }));
+    let status = run(&Options::from_command_line()).unwrap_or_else(|message| {
+        _ = writeln!(std::io::stderr(), "monoruby: {message}");
+        Status::FAILURE
+    });
+    status.exit()
+}
+
+/// The error is for what goes wrong before there is a VM to raise it in.
+fn run(options: &Options) -> Result<Status, String> {
+    if options.prints_version() {
+        writeln!(std::io::stdout(), "{}", system::DESCRIPTION).map_err(|error| system::describe(&error))?;
+    }
+    if !options.runs_program() {
+        return Ok(Status::SUCCESS);
+    }
+    let name = options.program_name();
+    let text = options.read_program().map_err(|error| format!("{} -- {name} (LoadError)", system::describe(&error)))?;
+
+    // The VM is never dropped: the system takes its memory back faster than finalisers would.
+    let cannot_start = |error| format!("cannot start: {}", system::describe(&error));
+    let vm = Box::leak(Vm::new().map_err(cannot_start)?);
+    options.jit.install(vm).map_err(cannot_start)?;
+    let status = system::handle_signals(vm, |vm| {
+        monoruby::run(vm, |vm| {
+            options.set_warnings(vm);
+            system::set_arguments(vm, &name, options.arguments())?;
+            let inherited = std::env::var_os("RUBYLIB").unwrap_or_default();
+            for folder in options.load_path.iter().cloned().chain(std::env::split_paths(&inherited)) {
+                if !folder.as_os_str().is_empty() {
+                    system::add_load_path(vm, &folder)?;
+                }
+            }
+            options.libraries.iter().try_for_each(|library| system::require(vm, library).map(drop))?;
+            system::run_main(vm, Program { text, path: &name, first_line: 1, encoding: None }).map(drop)
+        })
+    });
+    Ok(options.jit.finish(vm, status))
 }

@@ -5,7 +5,7 @@
 mod collections;
 mod kernel;
 mod numeric;
-mod system;
+pub mod system;
 mod text;
 
 use monoruby_vm::Vm;

@@ -1,5 +1,26 @@
 //! Input, output, files, loading and the process.
 
+mod errno;
+mod exit;
+mod io;
+mod load;
+mod os;
+mod program;
+mod signal;
+
 use monoruby_vm::Vm;
 
-pub(crate) fn define(_vm: &mut Vm) {}
+pub use errno::describe;
+pub use exit::{Status, shut_down};
+pub use io::flush_all;
+pub use load::{add_load_path, require};
+pub use program::{DESCRIPTION, run_main, set_arguments};
+pub use signal::handle_signals;
+
+pub(crate) fn define(vm: &mut Vm) {
+    errno::define(vm);
+    io::define(vm);
+    load::define(vm);
+    program::define(vm);
+    signal::define(vm);
+}

@@ -1,0 +1,123 @@
+//! Where a feature's file is: on `$LOAD_PATH`, in the binary, or in an installed CRuby's standard library.
+
+use std::env;
+use std::path::{Component, Path, PathBuf};
+
+use monoruby_vm::{FromValue, Result, Vm};
+
+use super::{add_load_path, is_provided, loader};
+use crate::system::os::FilePath;
+
+/// Libraries that describe the implementation, so that CRuby's will not do. An empty one is part of the core.
+const BUILTIN_FEATURES: &[(&str, &str)] = &[
+    ("rbconfig.rb", include_str!("../../../lib/rbconfig.rb")),
+    ("rbconfig/sizeof.rb", include_str!("../../../lib/rbconfig/sizeof.rb")),
+    ("complex.rb", ""),
+    ("enumerator.rb", ""),
+    ("fiber.rb", ""),
+    ("rational.rb", ""),
+    ("ruby2_keywords.rb", ""),
+    ("set.rb", ""),
+];
+
+pub struct Feature {
+    pub path: PathBuf,
+    /// The text, if it is in the binary.
+    pub builtin: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum StandardLibrary {
+    #[default]
+    NotSought,
+    OnLoadPath,
+    Missing,
+}
+
+/// An absolute path without `~`, `.` or `..`. Links are not followed.
+pub fn expand(path: &Path) -> PathBuf {
+    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));
+    let path = in_home.as_deref().unwrap_or(path);
+    let mut expanded = if path.is_absolute() { PathBuf::new() } else { env::current_dir().unwrap_or_default() };
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(expanded.pop()),
+            other => expanded.push(other),
+        }
+    }
+    expanded
+}
+
+/// Whether the name says where the file is, so that `$LOAD_PATH` plays no part.
+fn is_explicit(name: &Path) -> bool {
+    name.is_absolute() || [".", "..", "~"].iter().any(|start| name.starts_with(start))
+}
+
+fn is_file(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_dir())
+}
+
+fn candidates(vm: &mut Vm, name: &Path) -> Result<Vec<PathBuf>> {
+    if is_explicit(name) {
+        return Ok(vec![expand(name)]);
+    }
+    let folders = loader(vm).load_path;
+    folders.iter().map(|folder| Ok(expand(&FilePath::from_value(vm, folder)?.0.join(name)))).collect()
+}
+
+/// The file for `load`, which falls back on the current folder.
+pub fn find_file(vm: &mut Vm, name: &Path) -> Result<Option<PathBuf>> {
+    let found = candidates(vm, name)?.into_iter().chain([name.to_owned()]).find(|path| is_file(path));
+    if found.is_none() && !is_explicit(name) && add_standard_library(vm)? { find_file(vm, name) } else { Ok(found) }
+}
+
+/// The file for `require`. One that is loaded already wins over one that comes earlier on the path.
+pub fn find_feature(vm: &mut Vm, name: &Path) -> Result<Option<Feature>> {
+    let file =
+        if name.extension().is_some_and(|it| it == "rb") { name.to_owned() } else { name.with_added_extension("rb") };
+    let paths = candidates(vm, &file)?;
+    let loaded = paths.iter().chain([&file]).find(|path| is_provided(vm, path));
+    if let Some(path) =
+        loaded.or_else(|| paths.iter().find(|path| is_file(path)).filter(|path| !is_replaced(&file, path)))
+    {
+        return Ok(Some(Feature { path: path.clone(), builtin: None }));
+    }
+    if let Some(&(_, text)) = BUILTIN_FEATURES.iter().find(|feature| file == Path::new(feature.0)) {
+        return Ok(Some(Feature { path: file, builtin: Some(text) }));
+    }
+    if !is_explicit(name) && add_standard_library(vm)? { find_feature(vm, name) } else { Ok(None) }
+}
+
+/// Whether `path` is the standard library's copy of a builtin feature.
+fn is_replaced(file: &Path, path: &Path) -> bool {
+    BUILTIN_FEATURES.iter().any(|feature| file == Path::new(feature.0))
+        && standard_library_folder().is_some_and(|folder| path.starts_with(folder))
+}
+
+fn standard_library_folder() -> Option<PathBuf> {
+    if let Some(folder) = env::var_os("MONORUBY_STDLIB") {
+        return Some(expand(Path::new(&folder))).filter(|folder| folder.is_dir());
+    }
+    let prefix_of = |folder: PathBuf| Some(folder.join("ruby").canonicalize().ok()?.parent()?.parent()?.to_owned());
+    let prefixes = env::split_paths(&env::var_os("PATH")?).filter_map(prefix_of).collect::<Vec<_>>();
+    prefixes.into_iter().map(|prefix| prefix.join("lib/ruby/4.0.0")).find(|folder| folder.is_dir())
+}
+
+/// Puts the standard library at the end of `$LOAD_PATH` the first time, and says whether it did.
+fn add_standard_library(vm: &mut Vm) -> Result<bool> {
+    if loader(vm).standard_library != StandardLibrary::NotSought {
+        return Ok(false);
+    }
+    let folder = standard_library_folder();
+    loader(vm).standard_library = if folder.is_some() { StandardLibrary::OnLoadPath } else { StandardLibrary::Missing };
+    folder.map_or(Ok(false), |folder| add_load_path(vm, &folder).map(|()| true))
+}
+
+/// What a LoadError adds when the feature may be in a standard library that was not found.
+pub fn advice(vm: &mut Vm, name: &Path) -> &'static str {
+    if loader(vm).standard_library != StandardLibrary::Missing || is_explicit(name) {
+        return "";
+    }
+    " (for the standard library, install CRuby 4.0 and put it on PATH, or set MONORUBY_STDLIB to its lib/ruby/4.0.0)"
+}

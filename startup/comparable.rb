@@ -1,3 +1,42 @@
 # Ordering in terms of <=>.
 module Comparable
+  def <(other) = __order(other) < 0
+  def <=(other) = __order(other) <= 0
+  def >(other) = __order(other) > 0
+  def >=(other) = __order(other) >= 0
+
+  def between?(min, max) = __order(min) >= 0 && __order(max) <= 0
+
+  def clamp(min, max = (one_argument = true))
+    return __clamp_to_range(min) if one_argument
+
+    if !Primitive.identical(min, nil) && !Primitive.identical(max, nil)
+      order = min <=> max
+      order = Primitive.comparable_sign(order, min, max) unless Primitive.is_a(order, Integer)
+      raise ArgumentError, "min argument must be less than or equal to max argument" if order > 0
+    end
+    unless Primitive.identical(min, nil)
+      order = __order(min)
+      return self if order == 0
+      return min if order < 0
+    end
+    Primitive.identical(max, nil) || __order(max) <= 0 ? self : max
+  end
+
+  private
+
+  # An Integer with the sign of `self <=> other`.
+  def __order(other)
+    order = self <=> other
+    Primitive.is_a(order, Integer) ? order : Primitive.comparable_sign(order, self, other)
+  end
+
+  def __clamp_to_range(range)
+    unless Primitive.is_a(range, Range)
+      raise TypeError, "wrong argument type #{Primitive.class_of(range)} (expected Range)"
+    end
+    raise ArgumentError, "cannot clamp with an exclusive range" if range.exclude_end? && !range.end.nil?
+
+    clamp(range.begin, range.end)
+  end
 end

@@ -1,0 +1,104 @@
+//! Integer: predicates, conversions and digits.
+
+pub(super) mod arithmetic;
+mod bits;
+
+use monoruby_vm::{Array, CodeRange, Conversion, Encoding, RString, Result, Value, Vm, ruby_method, sym};
+use num_integer::Integer;
+use num_traits::Zero;
+
+use super::number::{CInt, Int};
+use super::{ascii_string, domain_error};
+
+#[ruby_method("Integer", "zero?", intrinsic = IsZero)]
+fn is_zero(_vm: &Vm, this: Int) -> bool {
+    this == Int::ZERO
+}
+
+#[ruby_method("Integer", "even?", intrinsic = IntegerIsEven)]
+fn is_even(vm: &Vm, this: Int) -> bool {
+    !this.is_odd(vm)
+}
+
+#[ruby_method("Integer", "odd?", intrinsic = IntegerIsOdd)]
+fn is_odd(vm: &Vm, this: Int) -> bool {
+    this.is_odd(vm)
+}
+
+#[ruby_method("Integer", "to_i", "to_int", intrinsic = ToInteger)]
+#[ruby_method("Integer", "ord", "numerator", intrinsic = Itself)]
+fn to_i(_vm: &Vm, this: Value) -> Value {
+    this
+}
+
+#[ruby_method("Integer", "to_f", intrinsic = ToFloat)]
+fn to_f(vm: &Vm, this: Int) -> f64 {
+    this.to_f64(vm)
+}
+
+#[ruby_method("Integer", "try_convert", singleton)]
+fn try_convert(vm: &mut Vm, _class: Value, value: Value) -> Result<Option<Value>> {
+    vm.try_convert(value, Conversion::TO_INT)
+}
+
+#[ruby_method("Integer", "size")]
+fn size(vm: &Vm, this: Int) -> usize {
+    this.bits(vm).div_ceil(8).max(8) as usize
+}
+
+pub(super) fn check_radix(vm: &mut Vm, radix: i32) -> Result<u32> {
+    if (2..=36).contains(&radix) { Ok(radix as u32) } else { Err(vm.argument_error(format!("invalid radix {radix}"))) }
+}
+
+#[ruby_method("Integer", "to_s", "inspect")]
+fn to_s(vm: &mut Vm, this: Int, radix: Option<CInt>) -> Result<RString> {
+    match (this.small(), check_radix(vm, radix.map_or(10, |radix| radix.0))?) {
+        (Some(small), 10) => ascii_string(vm, itoa::Buffer::new().format(small)),
+        (_, radix) => ascii_string(vm, &this.big(vm).to_str_radix(radix)),
+    }
+}
+
+#[ruby_method("Integer", "chr")]
+fn chr(vm: &mut Vm, this: Int, encoding: Option<Value>) -> Result<Value> {
+    let Some(byte) = this.small().and_then(|code| u8::try_from(code).ok()).filter(|_| encoding.is_none()) else {
+        return vm.send(this.value(), sym!("__encoded_character"), encoding.as_slice());
+    };
+    let (encoding, range) =
+        if byte.is_ascii() { (Encoding::US_ASCII, CodeRange::Ascii) } else { (Encoding::BINARY, CodeRange::Valid) };
+    let character = RString::from_bytes(vm, &[byte], encoding)?;
+    character.set_code_range(range);
+    Ok(character.value())
+}
+
+#[ruby_method("Integer", "digits")]
+fn digits(vm: &mut Vm, this: Int, radix: Option<Int>) -> Result<Array> {
+    let radix = radix.unwrap_or_else(|| Int::new(vm, 10));
+    let saturated = radix.saturated(vm);
+    match saturated {
+        ..0 => return Err(vm.argument_error("negative radix")),
+        0 | 1 => return Err(vm.argument_error(format!("invalid radix {saturated}"))),
+        _ if this.is_negative(vm) => return Err(domain_error(vm, "out of domain")),
+        _ => {}
+    }
+    let digits = Array::new(vm);
+    if let Some(mut rest) = this.small() {
+        while rest != 0 || digits.is_empty() {
+            digits.push(vm, Value::fixnum(rest % saturated))?;
+            rest /= saturated;
+        }
+    } else if saturated <= 256 {
+        for digit in this.big(vm).magnitude().to_radix_le(saturated as u32) {
+            digits.push(vm, Value::fixnum(digit.into()))?;
+        }
+    } else {
+        let (mut rest, radix) = (this.big(vm).into_owned(), radix.big(vm).into_owned());
+        while !rest.is_zero() {
+            let digit;
+            (rest, digit) = rest.div_rem(&radix);
+            let digit = vm.big_integer(digit);
+            digits.push(vm, digit)?;
+            vm.poll()?;
+        }
+    }
+    Ok(digits)
+}

@@ -1,0 +1,208 @@
+//! Views of the built-in numbers, and their exact order.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use monoruby_vm::{FromValue, IntoResult, Result, Value, Vm};
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{FromPrimitive, Signed, ToPrimitive};
+
+/// No Integer has more bits. Operations that could multiply a size check this before they allocate.
+pub const MAX_BITS: u64 = 1 << 32;
+
+/// An Integer of any size. As a parameter, it converts through `to_int`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Int(Value);
+
+impl Int {
+    pub const ZERO: Int = Int(Value::fixnum(0));
+    pub const ONE: Int = Int(Value::fixnum(1));
+
+    #[inline]
+    pub fn cast(value: Value) -> Option<Int> {
+        value.is_integer().then_some(Int(value))
+    }
+
+    #[inline]
+    pub fn new(vm: &mut Vm, number: i64) -> Int {
+        Int(vm.integer(number))
+    }
+
+    #[inline]
+    pub fn from_big(vm: &mut Vm, number: BigInt) -> Int {
+        Int(vm.big_integer(number))
+    }
+
+    /// Drops the fraction. Raises FloatDomainError unless the number is finite.
+    #[inline]
+    pub fn truncating(vm: &mut Vm, number: f64) -> Result<Int> {
+        if let Some(small) = number.to_i64() {
+            return Ok(Int::new(vm, small));
+        }
+        let big = BigInt::from_f64(number).ok_or_else(|| vm.float_domain_error(super::float::to_text(number)))?;
+        Ok(Int::from_big(vm, big))
+    }
+
+    #[inline]
+    pub fn value(self) -> Value {
+        self.0
+    }
+
+    #[inline]
+    pub fn small(self) -> Option<i64> {
+        self.0.as_fixnum()
+    }
+
+    #[inline]
+    pub fn big(self, vm: &Vm) -> Cow<'_, BigInt> {
+        self.0.as_bignum(vm).map_or_else(|| Cow::Owned(self.small().unwrap_or_default().into()), Cow::Borrowed)
+    }
+
+    #[inline]
+    pub fn to_f64(self, vm: &Vm) -> f64 {
+        self.small().map_or_else(|| self.big(vm).to_f64().unwrap_or(f64::NAN), |small| small as f64)
+    }
+
+    /// The nearest `i64`, for counts that mean the same once they are huge.
+    #[inline]
+    pub fn saturated(self, vm: &Vm) -> i64 {
+        self.small().unwrap_or_else(|| if self.is_negative(vm) { -i64::MAX } else { i64::MAX })
+    }
+
+    #[inline]
+    pub fn is_negative(self, vm: &Vm) -> bool {
+        self.small().map_or_else(|| self.big(vm).is_negative(), i64::is_negative)
+    }
+
+    #[inline]
+    pub fn is_odd(self, vm: &Vm) -> bool {
+        self.small().map_or_else(|| self.big(vm).is_odd(), |small| small & 1 == 1)
+    }
+
+    /// The bits in the absolute value.
+    pub fn bits(self, vm: &Vm) -> u64 {
+        self.small().map_or_else(|| self.big(vm).bits(), |small| (64 - small.unsigned_abs().leading_zeros()).into())
+    }
+
+    /// Uses `small` on two fixnums, and `big` on anything else or if `small` overflows.
+    #[inline]
+    pub fn combine(
+        self,
+        vm: &mut Vm,
+        other: Int,
+        small: impl FnOnce(i64, i64) -> Option<i64>,
+        big: impl FnOnce(&BigInt, &BigInt) -> BigInt,
+    ) -> Int {
+        if let Some(result) = self.small().zip(other.small()).and_then(|(left, right)| small(left, right)) {
+            return Int::new(vm, result);
+        }
+        let result = big(&self.big(vm), &other.big(vm));
+        Int::from_big(vm, result)
+    }
+
+    #[inline]
+    pub fn plus(self, vm: &mut Vm, other: Int) -> Int {
+        self.combine(vm, other, i64::checked_add, |left, right| left + right)
+    }
+
+    #[inline]
+    pub fn minus(self, vm: &mut Vm, other: Int) -> Int {
+        self.combine(vm, other, i64::checked_sub, |left, right| left - right)
+    }
+
+    #[inline]
+    pub fn times(self, vm: &mut Vm, other: Int) -> Result<Int> {
+        if self.bits(vm) + other.bits(vm) > MAX_BITS {
+            return Err(vm.no_memory_error());
+        }
+        Ok(self.combine(vm, other, i64::checked_mul, |left, right| left * right))
+    }
+
+    /// Raises ZeroDivisionError for 0.
+    #[inline]
+    pub fn as_divisor(self, vm: &mut Vm) -> Result<Int> {
+        if self == Int::ZERO { Err(vm.zero_division_error()) } else { Ok(self) }
+    }
+
+    #[inline]
+    pub fn compare(self, vm: &Vm, other: Int) -> Ordering {
+        match self.small().zip(other.small()) {
+            Some((left, right)) => left.cmp(&right),
+            None => self.big(vm).cmp(&other.big(vm)),
+        }
+    }
+
+    /// Exact, where converting to a Float would round. `None` for NaN.
+    fn compare_to_float(self, vm: &Vm, float: f64) -> Option<Ordering> {
+        match self.to_f64(vm).partial_cmp(&float)? {
+            // Rounding keeps order, so only a tie can be its doing.
+            Ordering::Equal if self.bits(vm) > f64::MANTISSA_DIGITS.into() => match BigInt::from_f64(float) {
+                Some(exact) => Some(self.big(vm).as_ref().cmp(&exact)),
+                None => 0.0.partial_cmp(&float),
+            },
+            order => Some(order),
+        }
+    }
+}
+
+impl FromValue for Int {
+    #[inline]
+    fn from_value(vm: &mut Vm, value: Value) -> Result<Int> {
+        vm.to_integer(value).map(Int)
+    }
+}
+
+impl IntoResult for Int {
+    #[inline]
+    fn into_result(self, _vm: &mut Vm) -> Result<Value> {
+        Ok(self.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Number {
+    Int(Int),
+    Float(f64),
+}
+
+impl Number {
+    /// `None` for anything that must go through `coerce`.
+    #[inline]
+    pub fn cast(value: Value) -> Option<Number> {
+        Int::cast(value).map(Number::Int).or_else(|| value.as_float().map(Number::Float))
+    }
+
+    #[inline]
+    pub fn to_f64(self, vm: &Vm) -> f64 {
+        match self {
+            Number::Int(integer) => integer.to_f64(vm),
+            Number::Float(float) => float,
+        }
+    }
+
+    /// `None` if either is NaN.
+    #[inline]
+    pub fn compare(self, vm: &Vm, other: Number) -> Option<Ordering> {
+        match (self, other) {
+            (Number::Int(left), Number::Int(right)) => Some(left.compare(vm, right)),
+            (Number::Int(left), Number::Float(right)) => left.compare_to_float(vm, right),
+            (Number::Float(left), Number::Int(right)) => right.compare_to_float(vm, left).map(Ordering::reverse),
+            (Number::Float(left), Number::Float(right)) => left.partial_cmp(&right),
+        }
+    }
+}
+
+/// An argument that CRuby takes as a C `int`.
+#[derive(Clone, Copy)]
+pub struct CInt(pub i32);
+
+impl FromValue for CInt {
+    fn from_value(vm: &mut Vm, value: Value) -> Result<CInt> {
+        let number = i64::from_value(vm, value)?;
+        number.try_into().map(CInt).map_err(|_| {
+            let problem = if number < 0 { "small" } else { "big" };
+            vm.range_error(format!("integer {number} too {problem} to convert to 'int'"))
+        })
+    }
+}

@@ -147,6 +147,12 @@ impl Code {
         self.entry.set(entry.unwrap_or(crate::interpreter::entry_from_compiled_code as *const () as usize));
     }
 
+    /// The file and line where the program defines it. Builtins have none.
+    pub fn user_location(&self) -> Option<(&'static str, i32)> {
+        let is_users = !self.source.builtin && self.function().kind != FunctionKind::SymbolProc;
+        is_users.then(|| (self.source.path.as_str(), self.function().position.line))
+    }
+
     pub fn encoding(&self) -> Encoding {
         Encoding::find(&self.source.encoding).unwrap_or(Encoding::UTF_8)
     }

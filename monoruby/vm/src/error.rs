@@ -78,18 +78,28 @@ impl Vm {
 
     /// Records the frames and the cause, unless the exception has them already.
     pub fn raise(&mut self, exception: Value) -> Raised {
-        if !exception.is_frozen() {
-            if self.ivar(exception, sym!("%backtrace")).is_none_or(Value::is_nil)
-                && self.ivar(exception, sym!("%frames")).is_none_or(Value::is_nil)
-            {
-                let frames = self.capture_backtrace();
-                self.set_field(exception, sym!("%frames"), frames.value());
-            }
-            if self.ivar(exception, sym!("%cause")).is_none() && self.error_info != exception {
-                self.set_field(exception, sym!("%cause"), self.error_info);
-            }
+        if self.lacks_backtrace(exception) {
+            let frames = self.capture_backtrace();
+            self.set_field(exception, sym!("%frames"), frames.value());
+        }
+        if !exception.is_frozen()
+            && self.ivar(exception, sym!("%cause")).is_none()
+            && !self.is_caused_by(self.error_info, exception)
+        {
+            self.set_field(exception, sym!("%cause"), self.error_info);
         }
         self.unwind(Unwind::Raise(exception))
+    }
+
+    /// Whether raising the exception would record the frames.
+    pub fn lacks_backtrace(&mut self, exception: Value) -> bool {
+        let is_unset = |field| self.ivar(exception, field).is_none_or(Value::is_nil);
+        !exception.is_frozen() && [sym!("%frames"), sym!("%backtrace")].into_iter().all(is_unset)
+    }
+
+    /// Whether `cause` is `exception` or is in its chain of causes. No chain has a cycle.
+    pub fn is_caused_by(&mut self, exception: Value, cause: Value) -> bool {
+        std::iter::successors(exception.non_nil(), |&it| self.ivar(it, sym!("%cause"))?.non_nil()).any(|it| it == cause)
     }
 
     /// An exception with its message, not yet raised. `initialize` is not called.

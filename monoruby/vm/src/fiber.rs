@@ -103,6 +103,10 @@ pub enum FiberState {
 pub struct Fiber {
     pub state: FiberState,
     pub resumer: Option<Native<Fiber>>,
+    /// It is waiting in `transfer`.
+    pub has_transferred: bool,
+    /// It is running because of a `transfer`, so it has nothing to yield to.
+    pub was_transferred_to: bool,
     /// `None` for the root fiber, and once finished.
     coroutine: Option<Coroutine<Message, Message, Message, NativeStack>>,
     yielder: *const Yielder<Message, Message>,
@@ -138,6 +142,8 @@ impl Fiber {
         Fiber {
             state,
             resumer: None,
+            has_transferred: false,
+            was_transferred_to: false,
             coroutine: None,
             yielder,
             stacks,

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use monoruby_bytecode::{Child, Function, Source};
+use monoruby_bytecode::{Child, Function, FunctionKind, NameId, Op, Operand, Reg, Source};
 use monoruby_compiler::{Options, Unit};
 
 use crate::code::CodeContext;
-use crate::{Class, Code, Definee, Encoding, Env, LexicalScope, Proc, Result, Value, Vm};
+use crate::{Class, Code, Definee, Encoding, Env, LexicalScope, Proc, Result, Symbol, Value, Vm};
 
 /// Source text, and where it says it came from.
 pub struct Program<'a> {
@@ -28,7 +28,9 @@ pub struct Script {
 #[derive(Clone, Copy)]
 pub struct EvalScope {
     pub receiver: Value,
+    /// Where constants are looked up first.
     pub module: Class,
+    pub definee: Definee,
 }
 
 impl Vm {
@@ -99,7 +101,7 @@ impl Vm {
     fn fresh_env(&mut self, code: &'static Code, closure: Option<Proc>, receiver: Value) -> Env {
         let env = Env::new(self, code, closure, None);
         for reg in 0..code.layout.get().locals {
-            env.set(self, monoruby_bytecode::Reg(reg), if reg == 0 { receiver } else { Value::NIL });
+            env.set(self, Reg(reg), if reg == 0 { receiver } else { Value::NIL });
         }
         env
     }
@@ -119,6 +121,23 @@ impl Vm {
         self.run_env(env)
     }
 
+    /// An environment inside `outer` whose one local is `name`. It never runs: it adds a variable to a Binding.
+    pub fn env_with_local(&mut self, outer: Env, name: Symbol) -> Env {
+        let function = Function {
+            kind: FunctionKind::Eval,
+            locals: vec![NameId(0)],
+            register_count: 2,
+            ops: vec![Op::Return { src: Operand::Reg(Reg::SELF) }],
+            positions: vec![outer.code().function().position],
+            names: vec![name.bytes().into()],
+            ..Function::default()
+        };
+        let context = CodeContext { parent: Some(outer.code()), ..outer.code().binding() };
+        let code = self.root_code(function, outer.code().source, context);
+        let closure = Proc::new(self, code, Some(outer), outer.receiver(), false);
+        self.fresh_env(code, Some(closure), outer.receiver())
+    }
+
     /// Compiles `program` to run inside `outer`, and returns the environment to give to [`Vm::run_env`]. It holds any
     /// locals that the program adds, so a Binding goes on from it.
     pub fn prepare_eval(&mut self, program: Program, outer: Env, scope: Option<EvalScope>) -> Result<Env> {
@@ -130,7 +149,7 @@ impl Vm {
         }
         let code = self.compile(program, Unit::Eval { outer: &functions }, context)?.code;
         let receiver = scope.map_or(outer.receiver(), |scope| scope.receiver);
-        let definee = scope.map_or(Definee::Inherited, |scope| Definee::Module(scope.module));
+        let definee = scope.map_or(Definee::Inherited, |scope| scope.definee);
         let closure = Proc::new(self, code, Some(outer), receiver, false).rebind(self, receiver, definee);
         Ok(self.fresh_env(code, Some(closure), receiver))
     }

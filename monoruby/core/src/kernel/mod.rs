@@ -1,5 +1,60 @@
 //! Objects, modules, exceptions, procs and control flow.
 
-use monoruby_vm::Vm;
+mod callable;
+mod control;
+mod copy;
+mod eval;
+mod exception;
+mod fiber;
+mod instance_variables;
+mod module;
+mod names;
+mod object;
+mod primitives;
+mod truth;
+mod version;
+mod warning;
 
-pub(crate) fn define(_vm: &mut Vm) {}
+pub use eval::define_toplevel_binding;
+use monoruby_vm::{Allocator, Array, Class, Method, MethodBody, Result, Symbol, Value, Visibility, Vm, sym};
+
+pub(crate) fn define(vm: &mut Vm) {
+    let it = vm.classes;
+    for class in [it.nil, it.true_class, it.false_class, it.method, it.unbound_method] {
+        forbid_new(vm, class);
+    }
+    eval::define(vm);
+    exception::define(vm);
+    fiber::define(vm);
+    version::define(vm);
+    warning::define(vm);
+}
+
+/// For a class whose instances only the runtime makes.
+fn forbid_new(vm: &mut Vm, class: Class) {
+    class.data().allocator.set(Allocator::Undefined);
+    let metaclass = vm.metaclass(class);
+    vm.put_method(metaclass, Method::new(sym!("new"), metaclass, Visibility::Public, MethodBody::Undefined));
+}
+
+/// An Array of values that no collection can free meanwhile, such as symbols and classes.
+fn array_of(vm: &mut Vm, items: impl IntoIterator<Item = impl Into<Value>>) -> Result<Array> {
+    Array::from_slice(vm, &items.into_iter().map(Into::into).collect::<Vec<_>>())
+}
+
+/// A hidden field, or nil.
+fn field(vm: &mut Vm, holder: impl Into<Value>, name: Symbol) -> Value {
+    vm.ivar(holder.into(), name).unwrap_or_default()
+}
+
+/// An option that must be exactly true, false or nil.
+fn strict_flag(vm: &mut Vm, name: &str, value: Option<Value>) -> Result<Option<bool>> {
+    match value.unwrap_or_default() {
+        Value::NIL => Ok(None),
+        flag @ (Value::TRUE | Value::FALSE) => Ok(Some(flag.is_truthy())),
+        other => {
+            let shown = vm.inspect(other)?;
+            Err(vm.argument_error(format!("expected true or false as {name}: {shown}")))
+        }
+    }
+}

@@ -103,6 +103,26 @@ impl Method {
         self.visibility == other.visibility && self.same_body(other)
     }
 
+    /// Whether both come from one piece of source, wherever each has been copied to.
+    pub fn same_definition(&self, other: &Method) -> bool {
+        self.definition_id() == other.definition_id()
+    }
+
+    /// A number that only methods with the same definition share.
+    pub fn definition_id(&self) -> usize {
+        match self.body {
+            MethodBody::Bytecode(code) => std::ptr::from_ref(code.function()).addr(),
+            MethodBody::Proc(body) => {
+                std::ptr::from_ref(body.code().function()).addr()
+                    ^ body.env().map_or(0, |it| it.address().rotate_left(32))
+            }
+            MethodBody::Native(builtin) => std::ptr::from_ref(builtin).addr(),
+            MethodBody::Reader(field) => field.index() << 2 | 1,
+            MethodBody::Writer(field) => field.index() << 2 | 3,
+            MethodBody::Undefined | MethodBody::Inherited => 0,
+        }
+    }
+
     pub fn same_body(&self, other: &Method) -> bool {
         use MethodBody::*;
         match (self.body, other.body) {

@@ -13,7 +13,7 @@ impl NativeData for Suspended {
         match self.0 {
             Unwind::Raise(value) => tracer.mark(value),
             Unwind::Return { target, value } | Unwind::Break { target, value, .. } => {
-                tracer.0.mark(target.address());
+                tracer.mark_env(target);
                 tracer.mark(value);
             }
             Unwind::Throw { tag, value } => [tag, value].into_iter().for_each(|it| tracer.mark(it)),

@@ -20,6 +20,10 @@ impl Tracer<'_, '_> {
     pub fn mark(&mut self, value: impl Into<Value>) {
         self.0.mark(value.into().bits() as usize);
     }
+
+    pub fn mark_env(&mut self, env: crate::Env) {
+        self.0.mark(env.address());
+    }
 }
 
 #[repr(C)]

@@ -1,0 +1,146 @@
+//! `detailed_message` and `full_message`: how an uncaught exception is shown.
+
+use std::io::IsTerminal;
+
+use monoruby_vm::{Args, Conversion, Hash, Keywords, RString, Result, Value, Vm, ruby_method, sym};
+
+use crate::kernel::{field, strict_flag};
+
+const BOLD: &str = "\x1b[1m";
+const UNDERLINE: &str = "\x1b[1;4m";
+const RESET: &str = "\x1b[m";
+/// A stack overflow shows only this many of its innermost and outermost frames.
+const OVERFLOW_FRAMES: (usize, usize) = (8, 4);
+
+fn highlight_option(vm: &mut Vm, options: Keywords) -> Result<Option<bool>> {
+    let highlight = options.get(vm, sym!("highlight"))?;
+    strict_flag(vm, "highlight", highlight)
+}
+
+#[ruby_method("Exception", "to_tty?", singleton)]
+fn shows_on_terminal(_vm: &Vm, _this: Value) -> bool {
+    std::io::stderr().is_terminal()
+}
+
+/// The message, with the class's name after its first line.
+fn decorate(vm: &Vm, exception: Value, message: &str, highlight: bool) -> String {
+    let class = vm.real_class_of(exception);
+    let [bold, underline, reset] = if highlight { [BOLD, UNDERLINE, RESET] } else { [""; 3] };
+    if message.is_empty() {
+        let name =
+            if class == vm.classes.runtime_error { "unhandled exception".into() } else { vm.describe_class(class) };
+        return format!("{underline}{name}{reset}");
+    }
+    let mut lines = message.split('\n');
+    let first = lines.next().unwrap_or_default();
+    let mut text = match class.name().filter(|name| !name.starts_with('#')) {
+        Some(name) => format!("{bold}{first} ({underline}{name}{reset}{bold}){reset}"),
+        None => format!("{bold}{first}{reset}"),
+    };
+    if message.len() > first.len() + 1 {
+        text.extend(lines.map(|line| if line.is_empty() { "\n".into() } else { format!("\n{bold}{line}{reset}") }));
+    }
+    text
+}
+
+fn text_of(vm: &mut Vm, value: Option<Value>) -> Result<Option<String>> {
+    Ok(vm.try_convert(value.unwrap_or_default(), Conversion::TO_STR)?.map(RString::to_string_lossy))
+}
+
+#[ruby_method("Exception", "detailed_message")]
+fn detailed_message(vm: &mut Vm, this: Value, options: Keywords) -> Result<String> {
+    let highlight = highlight_option(vm, options)?.unwrap_or(false);
+    let message = vm.send_if_responds(this, sym!("message"), &[])?;
+    let message = text_of(vm, message)?.unwrap_or_default();
+    Ok(decorate(vm, this, &message, highlight))
+}
+
+struct Report {
+    /// What `detailed_message` is called with.
+    options: Hash,
+    highlight: bool,
+    innermost_last: bool,
+    /// `--backtrace-limit`
+    frame_limit: Option<usize>,
+}
+
+impl Report {
+    fn headline(&self, vm: &mut Vm, exception: Value, place: Option<&String>) -> Result<String> {
+        let mut message = None;
+        if vm.responds_to(exception, sym!("detailed_message"), true)? {
+            let options = [self.options.copy(vm)?.value()];
+            message =
+                Some(vm.send_with(exception, sym!("detailed_message"), &Args::new(&options).with_keywords(true))?);
+        }
+        let message = text_of(vm, message)?.filter(|message| !message.is_empty());
+        let message = message.unwrap_or_else(|| decorate(vm, exception, "", self.highlight));
+        let place = match (place, vm.backtrace().locations().first()) {
+            (Some(place), _) => place.clone(),
+            (None, Some(here)) if here.code.is_some() => here.to_string(),
+            (None, _) => vm.get_global(sym!("$0")).and_then(|name| vm.to_s(name))?.to_string_lossy(),
+        };
+        Ok(format!("{place}: {message}"))
+    }
+
+    fn trace_lines(&self, callers: &[String], overflowed: bool) -> Vec<String> {
+        let width = (callers.len() + 1).to_string().len() + 4;
+        let line = |(at, place): (usize, &String)| match self.innermost_last {
+            true => format!("\t{:width$}: from {place}\n", at + 1),
+            false => format!("\tfrom {place}\n"),
+        };
+        let mut lines: Vec<_> = callers.iter().enumerate().map(line).collect();
+        let (head, tail) = OVERFLOW_FRAMES;
+        let skipped = match self.frame_limit {
+            Some(limit) if lines.len() > limit + 1 => Some(limit..lines.len()),
+            _ if overflowed && lines.len() > head + tail + 5 => Some(head..lines.len() - tail),
+            _ => None,
+        };
+        if let Some(skipped) = skipped {
+            lines.splice(skipped.clone(), [format!("\t ... {} levels...\n", skipped.len())]);
+        }
+        lines
+    }
+
+    /// The lines about one exception, innermost first.
+    fn describe(&self, vm: &mut Vm, exception: Value) -> Result<Vec<String>> {
+        let backtrace = vm.send_if_responds(exception, sym!("backtrace"), &[])?.and_then(Value::as_array);
+        let places = backtrace.into_iter().flat_map(|it| it.iter()).filter_map(Value::as_string);
+        let places: Vec<_> = places.map(RString::to_string_lossy).collect();
+        let mut headline = self.headline(vm, exception, places.first())?;
+        if !headline.ends_with('\n') && (!places.is_empty() || !field(vm, exception, sym!("%cause")).is_nil()) {
+            headline.push('\n');
+        }
+        let overflowed = vm.is_a(exception, vm.classes.system_stack_error);
+        Ok([vec![headline], self.trace_lines(places.get(1..).unwrap_or_default(), overflowed)].concat())
+    }
+}
+
+#[ruby_method("Exception", "full_message")]
+fn full_message(vm: &mut Vm, this: Value, options: Keywords) -> Result<String> {
+    let highlight = highlight_option(vm, options)?.unwrap_or_else(|| shows_on_terminal(vm, this));
+    let innermost_last = match options.get(vm, sym!("order"))?.and_then(Value::non_nil) {
+        Some(order) if order == sym!("bottom").into() => true,
+        Some(order) if order != sym!("top").into() => {
+            let shown = vm.inspect(order)?;
+            return Err(vm.argument_error(format!("expected :top or :bottom as order: {shown}")));
+        }
+        _ => false,
+    };
+    let options = options.0.unwrap_or_else(|| Hash::new(vm)).copy(vm)?;
+    options.insert(vm, sym!("highlight").into(), highlight.into())?;
+    let holder = vm.class_named("Thread::Backtrace");
+    let frame_limit = field(vm, holder, sym!("%limit")).as_fixnum().and_then(|limit| usize::try_from(limit).ok());
+    let report = Report { options, highlight, innermost_last, frame_limit };
+
+    let (mut lines, mut next) = (Vec::new(), this);
+    while !next.is_nil() {
+        lines.extend(report.describe(vm, next)?);
+        next = field(vm, next, sym!("%cause"));
+    }
+    if innermost_last {
+        let title = if highlight { format!("{BOLD}Traceback{RESET}") } else { "Traceback".into() };
+        lines.push(format!("{title} (most recent call last):\n"));
+        lines.reverse();
+    }
+    Ok(lines.concat())
+}

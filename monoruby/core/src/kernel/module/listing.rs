@@ -1,0 +1,103 @@
+//! Which methods a module or an object has.
+
+use std::collections::HashSet;
+
+use monoruby_vm::Visibility::{self, Private, Protected, Public};
+use monoruby_vm::{Array, Class, Method, MethodBody, Result, Symbol, Value, Vm, ruby_method};
+
+use crate::kernel::array_of;
+
+const CALLABLE: &[Visibility] = &[Public, Protected];
+
+/// The helpers of `startup/` are no part of the language.
+fn is_internal(method: &Method) -> bool {
+    let name = method.name.bytes();
+    name.starts_with(b"__") && !name.ends_with(b"__") && method.is_builtin()
+}
+
+/// The first entry of each name decides, as in a lookup.
+fn list(vm: &mut Vm, modules: Vec<Class>, wanted: &[Visibility]) -> Result<Array> {
+    let mut seen = HashSet::new();
+    let entries =
+        modules.into_iter().flat_map(|it| it.method_names().into_iter().filter_map(move |name| it.own_method(name)));
+    let listed = entries.filter(|method| {
+        seen.insert(method.name)
+            && wanted.contains(&method.visibility)
+            && !matches!(method.body, MethodBody::Undefined)
+            && !is_internal(method)
+    });
+    array_of(vm, listed.map(|method| method.name))
+}
+
+/// The lookup order of an object, or its part up to the object's class.
+fn modules_of_object(vm: &Vm, object: Value, inherited: Option<bool>) -> Vec<Class> {
+    let mut modules = vm.class_of(object).ancestors();
+    if inherited == Some(false) {
+        let class = vm.real_class_of(object);
+        modules.truncate(modules.iter().position(|&module| module == class).map_or(0, |at| at + 1));
+    }
+    modules
+}
+
+fn visibility_in(vm: &mut Vm, module: Class, name: Symbol, inherited: Option<bool>) -> Option<Visibility> {
+    match inherited {
+        Some(false) => module.own_method(name).filter(|method| !matches!(method.body, MethodBody::Undefined)),
+        _ => vm.find_method(module, name),
+    }
+    .map(|method| method.visibility)
+}
+
+macro_rules! by_visibility {
+    ($($wanted:expr => $list:ident $list_name:literal, $test:ident $test_name:literal $(, $own:ident $own_name:literal)?;)*) => {$(
+        #[ruby_method("Module", $list_name)]
+        fn $list(vm: &mut Vm, this: Class, inherited: Option<bool>) -> Result<Array> {
+            list(vm, if inherited == Some(false) { vec![this] } else { this.ancestors() }, $wanted)
+        }
+
+        #[ruby_method("Module", $test_name)]
+        fn $test(vm: &mut Vm, this: Class, name: Symbol, inherited: Option<bool>) -> bool {
+            visibility_in(vm, this, name, inherited).is_some_and(|visibility| $wanted.contains(&visibility))
+        }
+
+        $(#[ruby_method("Kernel", $own_name)]
+        fn $own(vm: &mut Vm, this: Value, inherited: Option<bool>) -> Result<Array> {
+            list(vm, modules_of_object(vm, this, inherited), $wanted)
+        })?
+    )*};
+}
+
+by_visibility! {
+    CALLABLE => instance_methods "instance_methods", has_method "method_defined?";
+    &[Public] => public_instance_methods "public_instance_methods", has_public "public_method_defined?",
+        public_methods "public_methods";
+    &[Protected] => protected_instance_methods "protected_instance_methods", has_protected "protected_method_defined?",
+        protected_methods "protected_methods";
+    &[Private] => private_instance_methods "private_instance_methods", has_private "private_method_defined?",
+        private_methods "private_methods";
+}
+
+#[ruby_method("Module", "undefined_instance_methods")]
+fn undefined_instance_methods(vm: &mut Vm, this: Class) -> Result<Array> {
+    let is_undefined =
+        |name: &Symbol| this.own_method(*name).is_some_and(|it| matches!(it.body, MethodBody::Undefined));
+    array_of(vm, this.method_names().into_iter().filter(is_undefined))
+}
+
+#[ruby_method("Kernel", "methods")]
+fn methods(vm: &mut Vm, this: Value, inherited: Option<bool>) -> Result<Array> {
+    if inherited == Some(false) {
+        return singleton_methods(vm, this, inherited);
+    }
+    list(vm, vm.class_of(this).ancestors(), CALLABLE)
+}
+
+#[ruby_method("Kernel", "singleton_methods")]
+fn singleton_methods(vm: &mut Vm, this: Value, inherited: Option<bool>) -> Result<Array> {
+    let modules = if inherited == Some(false) {
+        vm.existing_singleton_class(this).into_iter().collect()
+    } else {
+        let singletons = vm.class_of(this).lineage().take_while(|class| class.is_singleton());
+        singletons.flat_map(|class| class.data().chain.borrow().clone()).collect()
+    };
+    list(vm, modules, CALLABLE)
+}

@@ -1,0 +1,88 @@
+//! `public`, `protected`, `private` and `module_function`.
+
+use monoruby_vm::{
+    Array, Class, Conversion, DefaultVisibility, FromValue, Result, Symbol, Value, Visibility, Vm, ruby_method,
+};
+
+use crate::kernel::control::calling_env;
+
+/// What a bare `private` or the like has set for the methods that the caller defines in `module`.
+pub(super) fn default_visibility(vm: &mut Vm, module: Class) -> Result<DefaultVisibility> {
+    match calling_env(vm).filter(|env| env.receiver() == module.value()) {
+        Some(env) if env.definee(vm)? == module => Ok(env.default_visibility()),
+        _ => Ok(DefaultVisibility::Plain(Visibility::Public)),
+    }
+}
+
+fn set_default(vm: &mut Vm, visibility: DefaultVisibility) -> Value {
+    if let Some(env) = calling_env(vm) {
+        env.set_default_visibility(vm, visibility);
+    }
+    Value::NIL
+}
+
+/// These methods return their arguments, so that they can be chained.
+fn echo(vm: &mut Vm, names: &[Value]) -> Result<Value> {
+    if let [only] = names { Ok(*only) } else { Array::from_slice(vm, names).map(Array::value) }
+}
+
+fn change(vm: &mut Vm, module: Class, names: &[Value], visibility: Visibility) -> Result<()> {
+    let list = if let [only] = *names { vm.try_convert(only, Conversion::TO_ARY)? } else { None };
+    for name in list.map_or_else(|| Array::from_slice(vm, names), Ok)?.iter() {
+        let name = Symbol::from_value(vm, name)?;
+        vm.set_method_visibility(module, name, visibility)?;
+    }
+    Ok(())
+}
+
+fn declare(vm: &mut Vm, module: Class, names: &[Value], visibility: Visibility) -> Result<Value> {
+    if names.is_empty() {
+        return Ok(set_default(vm, DefaultVisibility::Plain(visibility)));
+    }
+    change(vm, module, names, visibility)?;
+    echo(vm, names)
+}
+
+#[ruby_method("Module", "public", private)]
+fn public(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Value> {
+    declare(vm, this, names, Visibility::Public)
+}
+
+#[ruby_method("Module", "protected", private)]
+fn protected(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Value> {
+    declare(vm, this, names, Visibility::Protected)
+}
+
+#[ruby_method("Module", "private", private)]
+fn private(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Value> {
+    declare(vm, this, names, Visibility::Private)
+}
+
+#[ruby_method("Module", "public_class_method")]
+fn public_class_method(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Class> {
+    let singleton = vm.metaclass(this);
+    change(vm, singleton, names, Visibility::Public).map(|()| this)
+}
+
+#[ruby_method("Module", "private_class_method")]
+fn private_class_method(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Class> {
+    let singleton = vm.metaclass(this);
+    change(vm, singleton, names, Visibility::Private).map(|()| this)
+}
+
+#[ruby_method("Module", "module_function", private)]
+fn module_function(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Value> {
+    if !this.is_module() {
+        return Err(vm.type_error("module_function must be called for modules"));
+    }
+    if names.is_empty() {
+        return Ok(set_default(vm, DefaultVisibility::ModuleFunction));
+    }
+    for &name in names {
+        let name = Symbol::from_value(vm, name)?;
+        let method = vm.require_method(this, name)?;
+        vm.set_method_visibility(this, name, Visibility::Private)?;
+        vm.add_module_function(this, method)?;
+    }
+    echo(vm, names)
+}

@@ -2,6 +2,8 @@
 
 pub(crate) mod encoding;
 mod interpolation;
+mod pack;
+pub(crate) mod regexp;
 #[allow(dead_code, unused_imports)]
 pub(crate) mod support;
 
@@ -9,4 +11,5 @@ use monoruby_vm::Vm;
 
 pub(crate) fn define(vm: &mut Vm) {
     encoding::define(vm);
+    regexp::define(vm);
 }

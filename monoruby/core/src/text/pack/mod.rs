@@ -1,0 +1,6 @@
+//! `Array#pack` and `String#unpack`.
+
+mod directive;
+mod packer;
+mod transfer;
+mod unpacker;

@@ -1,0 +1,47 @@
+//! The byte ranges that one match captured.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+const UNMATCHED: (usize, usize) = (usize::MAX, usize::MAX);
+
+/// Group 0 is the whole match.
+#[derive(Default, PartialEq)]
+pub(super) struct Groups(SmallVec<[(usize, usize); 6]>);
+
+impl Clone for Groups {
+    fn clone(&self) -> Groups {
+        Groups(SmallVec::from_slice(&self.0))
+    }
+}
+
+impl Groups {
+    pub fn assign(&mut self, spans: impl IntoIterator<Item = Option<Range<usize>>>) {
+        self.0.clear();
+        self.0.extend(spans.into_iter().map(|span| span.map_or(UNMATCHED, |span| (span.start, span.end))));
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn get(&self, number: usize) -> Option<Range<usize>> {
+        self.0.get(number).filter(|&&span| span != UNMATCHED).map(|&(start, end)| start..end)
+    }
+
+    pub fn whole(&self) -> Range<usize> {
+        self.get(0).unwrap_or_default()
+    }
+
+    /// The highest-numbered capture that took part.
+    pub fn last_capture(&self) -> Option<Range<usize>> {
+        (1..self.count()).rev().find_map(|number| self.get(number))
+    }
+
+    /// Of groups that share a name, the one that the name stands for.
+    pub fn choose(&self, numbers: &[usize]) -> usize {
+        let matched = numbers.iter().rev().find(|&&number| self.get(number).is_some());
+        matched.or(numbers.last()).copied().unwrap_or_default()
+    }
+}

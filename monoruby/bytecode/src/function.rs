@@ -79,6 +79,17 @@ pub struct Parameters {
     pub block: Option<Reg>,
     /// `|a, |`: a lone Array argument is spread although there is one parameter.
     pub trailing_comma: bool,
+    pub gather: Option<Gather>,
+}
+
+/// How a builtin block with one parameter takes a yield of any other number of values, where an ordinary block would
+/// pad or trim. It lets Enumerable see all that `each` yields without allocating for the usual single value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Gather {
+    /// `|packed|`: several values arrive as an Array, and none as nil.
+    Packed,
+    /// `|yielded|`: they arrive as the `gather_yielded` primitive's Array, which can be told from a lone one.
+    Marked,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

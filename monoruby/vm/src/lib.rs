@@ -33,7 +33,7 @@ mod vm;
 
 pub use backtrace::*;
 pub use builtin::*;
-pub use call::{Args, Keywords, Miss};
+pub use call::{Args, Keywords, Miss, keyword_message};
 pub use class::*;
 pub use code::{Code, CodeContext, MethodIdentity};
 pub use convert::*;

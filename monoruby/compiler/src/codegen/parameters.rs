@@ -1,6 +1,6 @@
 //! Parameter lists, and the prologue that fetches the block, fills in defaults and destructures.
 
-use monoruby_bytecode::{Keyword, KeywordRest, Op, Operand, Reg, Test};
+use monoruby_bytecode::{Gather, Keyword, KeywordRest, Op, Operand, Reg, Test};
 use ruby_prism::{ConstantId, ConstantList, Node, NodeList, ParametersNode};
 
 use super::variables::IT;
@@ -27,6 +27,14 @@ impl<'a> Compiler<'a> {
             self.code.function.parameters.required = 1;
         }
         self.parameters(node.and_then(Node::as_block_parameters_node).and_then(|list| list.parameters()), locals);
+        let parameters = &self.code.function.parameters;
+        if self.options.builtin && parameters.required == 1 && parameters.bound_count() == 1 {
+            self.code.function.parameters.gather = match locals.iter().next().map(|name| name.as_slice()) {
+                Some(b"packed") => Some(Gather::Packed),
+                Some(b"yielded") => Some(Gather::Marked),
+                _ => None,
+            };
+        }
     }
 
     /// Declares the parameters and then the other locals, and emits the prologue.

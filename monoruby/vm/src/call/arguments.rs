@@ -84,6 +84,6 @@ impl Keywords {
     }
 }
 
-pub(super) fn keyword_message(problem: &str, keywords: &[String]) -> String {
+pub fn keyword_message(problem: &str, keywords: &[String]) -> String {
     format!("{problem} keyword{}: {}", if keywords.len() == 1 { "" } else { "s" }, keywords.join(", "))
 }

@@ -1,6 +1,6 @@
 //! Matching arguments to parameters.
 
-use monoruby_bytecode::{KeywordRest, Parameters, Pc};
+use monoruby_bytecode::{Gather, KeywordRest, Parameters, Pc};
 
 use super::arguments::keyword_message;
 use crate::error::arity_message;
@@ -18,6 +18,15 @@ impl Vm {
         slots: &mut [Value],
     ) -> Result<()> {
         let parameters = &code.function().parameters;
+        if let Some(gather) = parameters.gather {
+            slots[0] = match (gather, args.values()) {
+                (_, &[only]) => only,
+                (Gather::Packed, []) => Value::NIL,
+                (Gather::Packed, values) => Array::from_slice(self, values)?.value(),
+                (Gather::Marked, values) => self.call_primitive(sym!("gather_yielded"), values)?,
+            };
+            return Ok(());
+        }
         let (mut positional, keywords) = match args.split_keywords() {
             (positional, keywords) if parameters.takes_keywords() => (positional, keywords.0),
             _ if args.has_keywords() && parameters.keyword_rest == KeywordRest::Refused => {

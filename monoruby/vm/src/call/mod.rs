@@ -8,7 +8,7 @@ mod site_call;
 
 use monoruby_bytecode::FunctionKind;
 
-pub use arguments::{Args, Keywords};
+pub use arguments::{Args, Keywords, keyword_message};
 pub use missing::Miss;
 
 use crate::{

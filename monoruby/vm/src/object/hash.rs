@@ -131,6 +131,13 @@ impl Hash {
         Ok(copy)
     }
 
+    /// A plain Hash with no pairs and the same way of comparing.
+    pub fn empty_copy(self, vm: &mut Vm) -> Hash {
+        let copy = Hash::new(vm);
+        copy.set_flag(BY_IDENTITY, self.compares_by_identity());
+        copy
+    }
+
     /// Takes on the pairs of `other` and its way of comparing, without hashing them again.
     pub fn replace_pairs(self, vm: &mut Vm, other: Hash) -> Result<()> {
         self.set_flag(BY_IDENTITY, other.compares_by_identity());
@@ -223,6 +230,15 @@ impl Hash {
         entries.map(|(at, entry)| (at, entry.key, entry.value)).find(|pair| pair.1 != Value::UNDEFINED)
     }
 
+    /// Changes the value at a position from [`Hash::pair_from`], unless that pair is gone.
+    #[inline]
+    pub fn set_value_at(self, vm: &mut Vm, position: usize, value: Value) {
+        if let Some(entry) = self.entries().get_mut(position).filter(|entry| entry.key != Value::UNDEFINED) {
+            // SAFETY: the entry is in the payload.
+            unsafe { vm.store(&raw mut entry.value, value) };
+        }
+    }
+
     /// The hash may change meanwhile.
     pub fn iter(self) -> impl Iterator<Item = (Value, Value)> {
         let mut position = 0;
@@ -269,7 +285,7 @@ impl Hash {
     }
 
     #[inline]
-    fn position(self, vm: &mut Vm, key: Value) -> Result<Option<usize>> {
+    pub fn position(self, vm: &mut Vm, key: Value) -> Result<Option<usize>> {
         if self.is_empty() {
             return Ok(None);
         }
@@ -287,10 +303,8 @@ impl Hash {
     pub fn insert(self, vm: &mut Vm, key: Value, value: Value) -> Result<Option<Value>> {
         let hash = self.hash_key(vm, key)?;
         if let Some(at) = self.find(vm, key, hash)? {
-            let entry = &mut self.entries()[at];
-            let old = entry.value;
-            // SAFETY: the entry is in the payload.
-            unsafe { vm.store(&raw mut entry.value, value) };
+            let old = self.entries()[at].value;
+            self.set_value_at(vm, at, value);
             return Ok(Some(old));
         }
         if self.is_iterating() {
@@ -391,8 +405,7 @@ impl Hash {
 
     /// Hashes every key again.
     pub fn rehash(self, vm: &mut Vm) -> Result<()> {
-        let fresh = Hash::new(vm);
-        fresh.set_flag(BY_IDENTITY, self.compares_by_identity());
+        let fresh = self.empty_copy(vm);
         for (key, value) in self.iter() {
             fresh.insert(vm, key, value)?;
         }

@@ -24,8 +24,9 @@ macro_rules! sym {
     }};
 }
 
+/// Looks up a spelling whose bytes are not static.
 #[derive(Hash)]
-struct Probe<'a>(&'a [u8], Encoding);
+pub(crate) struct Probe<'a>(pub &'a [u8], pub Encoding);
 
 impl hashbrown::Equivalent<Spelling> for Probe<'_> {
     fn equivalent(&self, spelling: &Spelling) -> bool {

@@ -4,12 +4,16 @@ pub(crate) mod encoding;
 mod interpolation;
 mod pack;
 pub(crate) mod regexp;
+pub(crate) mod string;
 #[allow(dead_code, unused_imports)]
 pub(crate) mod support;
+pub(crate) mod symbol;
+pub(crate) mod transcode;
 
 use monoruby_vm::Vm;
 
 pub(crate) fn define(vm: &mut Vm) {
     encoding::define(vm);
     regexp::define(vm);
+    string::define(vm);
 }

@@ -3,6 +3,7 @@
 use monoruby_heap::{CellKind, Heap};
 
 use super::handle;
+use crate::symbol::Probe;
 use crate::{Class, CodeRange, Encoding, Header, Kind, Result, ShapeId, Symbol, Value, Vm};
 
 /// `bytes` points just past this cell's own fields while they fit there. A capacity of 0 means that the bytes are
@@ -79,10 +80,7 @@ impl RString {
         let bytes = &self.unguarded_bytes()[range];
         let whole = bytes.len() == self.len();
         let part = if bytes.len() > MAX_INLINE || (whole && self.cell().capacity == 0) {
-            let part = RString::empty(vm, ShapeId::STRING, 0, self.encoding());
-            self.cell().capacity = 0;
-            part.share(bytes);
-            part
+            self.long_part(vm, bytes)
         } else {
             let part = RString::empty(vm, ShapeId::STRING, bytes.len() + 1, self.encoding());
             // SAFETY: the new cell has room for them.
@@ -90,10 +88,32 @@ impl RString {
             part.cell().length = bytes.len();
             part
         };
-        if whole || self.known_code_range() == CodeRange::Ascii {
-            part.set_code_range(self.known_code_range());
-        }
+        let known = whole || self.known_code_range() == CodeRange::Ascii;
+        part.set_code_range(if known { self.known_code_range() } else { CodeRange::Unknown });
         part
+    }
+
+    /// Sharing makes this string's next write copy all of it, so a small part of a writable string is copied instead.
+    fn long_part(self, vm: &mut Vm, bytes: &[u8]) -> RString {
+        if self.cell().capacity != 0
+            && bytes.len() < self.len() / 2
+            && let Ok(copy) = RString::from_bytes(vm, bytes, self.encoding())
+        {
+            return copy;
+        }
+        let part = RString::empty(vm, ShapeId::STRING, 0, self.encoding());
+        self.cell().capacity = 0;
+        part.share(bytes);
+        part
+    }
+
+    /// A copy that is about to be changed, with room for `extra` more bytes.
+    #[inline]
+    pub fn writable_copy(self, vm: &mut Vm, extra: usize) -> Result<RString> {
+        let copy = RString::with_capacity(vm, self.len().saturating_add(extra), self.encoding())?;
+        copy.push_part(vm, self, 0..self.len())?;
+        copy.set_code_range(self.known_code_range());
+        Ok(copy)
     }
 
     /// An unfrozen plain String with the same contents.
@@ -242,6 +262,36 @@ impl RString {
         self.push_bytes(vm, &other.unguarded_bytes()[range])
     }
 
+    /// Drops the bytes on both sides of `range`, and moves none.
+    pub fn keep_only(self, range: std::ops::Range<usize>) {
+        let kept = &self.unguarded_bytes()[range.clone()];
+        let cell = self.cell();
+        cell.bytes = cell.bytes.wrapping_add(range.start);
+        (cell.length, cell.capacity) = (kept.len(), cell.capacity.saturating_sub(range.start));
+        if self.known_code_range() != CodeRange::Ascii {
+            self.set_code_range(CodeRange::Unknown);
+        }
+    }
+
+    /// Puts all of `other`, which may be this string, in place of `range`. Forgets the code range.
+    pub fn splice(self, vm: &mut Vm, range: std::ops::Range<usize>, other: RString) -> Result<()> {
+        let other = if other == self { other.copy(vm) } else { other };
+        let (length, end) = (self.len(), range.start + other.len());
+        if range.start == 0 && other.len() <= range.end {
+            self.keep_only(range.end - other.len()..length);
+        } else if end != range.end {
+            let new_length = length - range.end + end;
+            self.resize(vm, length.max(new_length))?;
+            self.as_bytes_mut(vm)?.copy_within(range.end..length, end);
+            self.resize(vm, new_length)?;
+        }
+        if !other.is_empty() {
+            self.as_bytes_mut(vm)?[range.start..end].copy_from_slice(other.unguarded_bytes());
+        }
+        self.set_code_range(CodeRange::Unknown);
+        Ok(())
+    }
+
     /// Truncates, or pads with zeros. Forgets the code range.
     pub fn resize(self, vm: &mut Vm, length: usize) -> Result<()> {
         if let Some(extra @ 1..) = length.checked_sub(self.len()) {
@@ -252,5 +302,12 @@ impl RString {
         self.cell().length = length;
         self.set_code_range(CodeRange::Unknown);
         Ok(())
+    }
+}
+
+impl Vm {
+    /// The frozen String that literals with these contents share, if any has been loaded.
+    pub fn existing_string_literal(&self, like: RString) -> Option<RString> {
+        self.string_literals.get(&Probe(like.as_bytes(self), like.encoding())).copied()
     }
 }

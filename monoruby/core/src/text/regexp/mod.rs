@@ -98,7 +98,6 @@ pub(crate) fn is_regexp(value: Value) -> bool {
 }
 
 /// The bytes that a group, given by number or name, captures in the first match. Sets `$~`.
-#[allow(dead_code)]
 pub(crate) fn find_group(vm: &mut Vm, regexp: Value, string: RString, group: Value) -> Result<Option<Range<usize>>> {
     let needle = Needle::new(vm, regexp, string)?;
     let Some((_, found)) = needle.match_from(vm, string, 0)? else { return Ok(None) };

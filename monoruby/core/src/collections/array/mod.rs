@@ -3,11 +3,21 @@
 //! Converting an argument may run Ruby code that changes or freezes the array, so lengths are read after conversions.
 
 mod build;
+mod equality;
+mod order;
 mod primitives;
 mod read;
+mod rearrange;
+mod sets;
+mod shuffle;
+mod text;
 mod write;
 
 use monoruby_vm::{Result, Vm};
+
+pub(crate) use order::ordering_from;
+pub(crate) use primitives::has_builtin_each;
+pub(crate) use text::inspect_element;
 
 /// A number of elements that a caller asked for.
 #[inline]

@@ -1,8 +1,8 @@
 //! What startup code uses in place of the Array methods that a program may redefine.
 
-use monoruby_vm::{Array, Result, Value, Vm, primitive, sym};
+use monoruby_vm::{Array, Conversion, FromValue, Hash, Result, Value, Vm, primitive, sym};
 
-use super::{is_verbose, non_negative, write};
+use super::{is_verbose, non_negative, ordering_from, write};
 
 #[primitive(intrinsic = ArrayLength)]
 fn array_length(_vm: &Vm, array: Array) -> usize {
@@ -53,10 +53,11 @@ fn array_remove(vm: &mut Vm, array: Array, start: i64, end: i64) -> Result<()> {
     Ok(())
 }
 
-/// Whether Enumerable's methods would see just the elements, because `each` is Array's own.
+/// Whether Enumerable's methods would see just the elements of this Array or Range.
 #[primitive]
-fn array_has_plain_each(vm: &mut Vm, array: Array) -> bool {
-    vm.method_of(array.value(), sym!("each")).is_some_and(|each| each.is_builtin() && each.name == sym!("each"))
+pub(crate) fn has_builtin_each(vm: &mut Vm, collection: Value) -> bool {
+    let each = vm.method_of(collection, sym!("each"));
+    each.is_some_and(|each| each.is_builtin() && each.name == sym!("each"))
 }
 
 #[primitive]
@@ -67,4 +68,41 @@ fn array_warn_unused_block(vm: &mut Vm, only_if_verbose: Option<bool>) -> Result
 #[primitive]
 fn array_warn_unused_default(vm: &mut Vm) -> Result<()> {
     vm.warn("block supersedes default value argument")
+}
+
+/// The sum of `total` and the elements if all are fixnums, and otherwise nil.
+#[primitive]
+fn array_fixnum_sum(vm: &Vm, array: Array, total: Value) -> Option<i64> {
+    array.as_slice(vm).iter().try_fold(total.as_fixnum()?, |total, element| total.checked_add(element.as_fixnum()?))
+}
+
+/// Which way a `bsearch` block's answer points: -1 for left, 1 for right and 0 for here.
+#[primitive]
+fn array_search_direction(vm: &mut Vm, answer: Value) -> Result<i64> {
+    match answer {
+        Value::TRUE => Ok(-1),
+        Value::FALSE | Value::NIL => Ok(1),
+        _ if answer.is_fixnum() => Ok(i64::from_value(vm, answer)?.signum()),
+        _ if vm.is_a(answer, vm.classes.numeric) => {
+            let order = vm.send(answer, sym!("<=>"), &[Value::fixnum(0)])?;
+            Ok(ordering_from(vm, order, answer, Value::fixnum(0))? as i64)
+        }
+        _ => {
+            let class = vm.class_name_of(answer);
+            Err(vm.type_error(format!("wrong argument type {class} (must be numeric, true, false or nil)")))
+        }
+    }
+}
+
+/// Enters the element at `index`, which must be a key and a value, in the hash that `to_h` is making.
+#[primitive]
+fn array_store_pair(vm: &mut Vm, hash: Hash, element: Value, index: i64) -> Result<()> {
+    let Some(pair) = vm.try_convert(element, Conversion::TO_ARY)? else {
+        let class = vm.class_name_of(element);
+        return Err(vm.type_error(format!("wrong element type {class} at {index} (expected array)")));
+    };
+    if pair.len() != 2 {
+        return Err(vm.argument_error(format!("wrong array length at {index} (expected 2, was {})", pair.len())));
+    }
+    hash.insert(vm, pair.at(0), pair.at(1)).map(drop)
 }

@@ -3,7 +3,7 @@
 use monoruby_vm::{Array, FromValue, Result, Value, Vm, primitive, ruby_method, sym};
 
 use super::non_negative;
-use crate::collections::range::{counted_span_in, growing_span_in, out_of_range, position_in, span_in, unbounded_span};
+use crate::collections::range::{counted_span_in, growing_span_in, out_of_range, span_in, unbounded_span};
 
 #[ruby_method("Array", "length", "size", intrinsic = ArrayLength)]
 fn length(_vm: &Vm, this: Array) -> usize {
@@ -92,7 +92,7 @@ pub(super) fn first(vm: &mut Vm, this: Array, count: Option<i64>) -> Result<Valu
 }
 
 #[ruby_method("Array", "last", intrinsic = ArrayLast)]
-pub(crate) fn last(vm: &mut Vm, this: Array, count: Option<i64>) -> Result<Value> {
+pub(super) fn last(vm: &mut Vm, this: Array, count: Option<i64>) -> Result<Value> {
     let Some(count) = count else { return Ok(this.at(-1)) };
     let count = non_negative(vm, count, "negative array size")?;
     this.copy_range(vm, this.len().saturating_sub(count)..this.len()).map(Value::from)
@@ -128,13 +128,10 @@ fn values_at(vm: &mut Vm, this: Array, selectors: &[Value]) -> Result<Array> {
     Ok(values)
 }
 
-/// The element at `index`, or IndexError.
 #[primitive]
-fn array_fetch(vm: &mut Vm, array: Array, index: i64) -> Result<Value> {
+fn array_index_error(vm: &mut Vm, array: Array, index: i64) -> Result<()> {
     let length = array.len() as i64;
-    position_in(index, array.len())
-        .and_then(|position| array.get(position))
-        .ok_or_else(|| vm.index_error(format!("index {index} outside of array bounds: {}...{length}", -length)))
+    Err(vm.index_error(format!("index {index} outside of array bounds: {}...{length}", -length)))
 }
 
 #[ruby_method("Array", "dig")]

@@ -1,5 +1,9 @@
-//! Range.
+//! Range. The methods that yield are in `startup/range/`.
 
+mod bounds;
+mod numbers;
+mod object;
+mod sequence;
 mod span;
 
 use monoruby_vm::{Range, Value, Vm, primitive, ruby_method};

@@ -1,0 +1,94 @@
+# Reducing the elements to one result. The methods that CRuby leaves to Enumerable are here only for speed, and defer
+# to it if `each` has been overridden.
+class Array
+  # Floats are added with Neumaier's compensation: `lost` gathers what rounding has dropped.
+  def sum(total = 0)
+    unless block_given?
+      fixnum_sum = Primitive.array_fixnum_sum(self, total) and return fixnum_sum
+    end
+    all_real = true
+    lost = 0.0
+    i = 0
+    while i < Primitive.array_length(self)
+      term = Primitive.array_at(self, i)
+      term = yield term if block_given?
+      i += 1
+      if Primitive.is_a(total, Integer) && Primitive.is_a(term, Integer)
+        total += term
+      elsif (all_real &&= __real?(total) && __real?(term)) && (Primitive.is_a(total, Float) || Primitive.is_a(term, Float))
+        before = total.to_f
+        term = term.to_f
+        total = before + term
+        error = before.abs >= term.abs ? (before - total) + term : (term - total) + before
+        lost += error if total - total == 0.0
+      else
+        total += term
+      end
+    end
+    all_real && lost != 0.0 ? total + lost : total
+  end
+
+  def to_h
+    hash = {}
+    i = 0
+    while i < Primitive.array_length(self)
+      element = Primitive.array_at(self, i)
+      Primitive.array_store_pair(hash, block_given? ? yield(element) : element, i)
+      i += 1
+    end
+    hash
+  end
+
+  def each_with_index(*arguments)
+    return super unless block_given? && Primitive.array_length(arguments) == 0 && Primitive.has_builtin_each(self)
+    i = 0
+    while i < Primitive.array_length(self)
+      yield Primitive.array_at(self, i), i
+      i += 1
+    end
+    self
+  end
+
+  def inject(result = (no_initial = true; nil), operator = (no_operator = true; nil))
+    unless block_given? && no_operator && Primitive.has_builtin_each(self)
+      return no_initial ? super() : no_operator ? super(result) : super(result, operator)
+    end
+    i = no_initial ? 1 : 0
+    result = Primitive.array_at(self, 0) if no_initial
+    while i < Primitive.array_length(self)
+      result = yield result, Primitive.array_at(self, i)
+      i += 1
+    end
+    result
+  end
+  alias reduce inject
+
+  def sort_by(&)
+    block_given? && Primitive.has_builtin_each(self) ? __sort_by(&) : super
+  end
+
+  def sort_by!(&)
+    return Primitive.sized_enumerator(self, :sort_by!) unless block_given?
+    Primitive.check_frozen(self)
+    Primitive.array_length(self) > 1 ? Primitive.array_replace(self, __sort_by(&)) : self
+  end
+
+  private
+
+  def __real?(value)
+    Primitive.is_a(value, Float) || Primitive.is_a(value, Integer) || Primitive.is_a(value, Rational)
+  end
+
+  def __sort_by
+    values = Primitive.array_with_capacity(Primitive.array_length(self))
+    keys = Primitive.array_with_capacity(Primitive.array_length(self))
+    i = 0
+    while i < Primitive.array_length(self)
+      element = Primitive.array_at(self, i)
+      Primitive.array_push(keys, yield(element))
+      Primitive.array_push(values, element)
+      i += 1
+    end
+    Primitive.array_sort_by_keys(values, keys)
+  end
+end

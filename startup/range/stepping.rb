@@ -1,0 +1,157 @@
+# Counting in steps, which Numeric#step, Range#step and Enumerator::ArithmeticSequence share.
+class Numeric
+  def step(limit = (no_limit = true; nil), step = (no_step = true; 1), by: (no_by = true; nil), to: (no_to = true; nil), &)
+    raise ArgumentError, "to is given twice" unless no_limit || no_to
+    raise ArgumentError, "step is given twice" unless no_step || no_by
+    last = no_to ? limit : to
+    stride = no_by ? step : by
+    if Primitive.identical(stride, nil)
+      raise TypeError, "step must be numeric" if no_by && block_given?
+      stride = 1
+    end
+    raise ArgumentError, "step can't be 0" if stride == 0
+    return __each_step(last, stride, false, &) if block_given?
+
+    arguments = no_limit ? [] : no_step ? [limit] : [limit, step]
+    keywords = {}
+    keywords[:by] = by unless no_by
+    keywords[:to] = to unless no_to
+    __step_enumerator(last, stride, arguments, keywords)
+  end
+
+  private
+
+  def __step_enumerator(last, step, arguments, keywords)
+    unless Primitive.is_a(step, Numeric) && (last.nil? || Primitive.is_a(last, Numeric))
+      return to_enum(:step, *arguments, **keywords) { __step_count(last, step, false) }
+    end
+    arguments << Hash.ruby2_keywords_hash(keywords) unless keywords.empty?
+    Primitive.range_arithmetic_sequence(self, :step, arguments, self, last, step, false)
+  end
+
+  # A `last` of nil never comes.
+  def __each_step(last, step, excludes_last, &)
+    unless Primitive.is_a(self, Integer) && Primitive.is_a(last, Integer) && Primitive.is_a(step, Integer)
+      return __floats?(last, step) ? __each_float_step(last, step, excludes_last, &) : __each_sum(last, step, excludes_last, &)
+    end
+    ascending = step > 0
+    last += ascending ? -1 : 1 if excludes_last
+    i = self
+    while ascending ? i <= last : i >= last
+      yield i
+      i += step
+    end
+    self
+  end
+
+  # Each term is computed afresh, so that rounding errors do not add up.
+  def __each_float_step(last, step, excludes_last)
+    last = __float_limit(last, step)
+    count = Primitive.range_float_step_count(self, last, step, excludes_last)
+    first = to_f
+    step = step.to_f
+    i = 0.0
+    while i < count
+      term = step.infinite? ? first : i * step + first
+      yield !excludes_last && (step > 0.0 ? term > last : term < last) ? last : term
+      i += 1.0
+    end
+    self
+  end
+
+  def __each_sum(last, step, excludes_last)
+    ascending = __ascending?(step)
+    endless = Primitive.identical(last, nil)
+    term = self
+    until !endless && ((ascending ? term > last : term < last) || (excludes_last && term == last))
+      yield term
+      term += step
+    end
+    self
+  end
+
+  def __step_count(last, step, excludes_last)
+    if __floats?(last, step)
+      count = Primitive.range_float_step_count(self, __float_limit(last, step), step, excludes_last)
+      return count.infinite? ? count : count.to_i
+    end
+    __ascending?(step)
+    return Float::INFINITY if Primitive.identical(last, nil)
+    steps = (last - self).div(step)
+    return 0 if steps < 0
+    excludes_last && self + steps * step == last ? steps : steps + 1
+  end
+
+  def __floats?(last, step)
+    Primitive.is_a(self, Float) || Primitive.is_a(last, Float) || Primitive.is_a(step, Float)
+  end
+
+  def __float_limit(last, step)
+    ascending = __ascending?(step)
+    Primitive.identical(last, nil) ? (ascending ? Float::INFINITY : -Float::INFINITY) : Primitive.range_to_float(last)
+  end
+
+  def __ascending?(step)
+    raise TypeError, "0 can't be coerced into #{Primitive.class_of(step)}" unless step.respond_to?(:>)
+    step > 0
+  end
+end
+
+class Enumerator
+  class ArithmeticSequence < Enumerator
+    def begin = @begin
+    def end = @end
+    def step = @sequence_step
+    def exclude_end? = @exclude_end
+
+    def each(&)
+      return self unless block_given?
+      __first_term.__send__(:__each_step, @end, @sequence_step, @exclude_end, &)
+      self
+    end
+
+    def size
+      __first_term.__send__(:__step_count, @end, @sequence_step, @exclude_end)
+    end
+
+    def first(count = (no_count = true; nil))
+      return (@begin && take(1)[0]) if no_count
+      take(count)
+    end
+
+    def last(count = (no_count = true; nil))
+      raise RangeError, "cannot get the last element of endless arithmetic sequence" if @end.nil?
+      length = size
+      return (length == 0 ? nil : @begin + @sequence_step * (length - 1)) if no_count
+
+      count = Primitive.to_long(count)
+      raise ArgumentError, "negative array size" if count < 0
+      ((count < length ? length - count : 0)...length).map { |index| @begin + @sequence_step * index }
+    end
+
+    def ==(other)
+      Primitive.is_a(other, ArithmeticSequence) && __parts == other.__send__(:__parts)
+    end
+    alias === ==
+    alias eql? ==
+
+    def hash = __parts.hash
+
+    def inspect
+      shown = @arguments.map do |argument|
+        Primitive.is_a(argument, Hash) ? argument.map { |name, value| "#{name}: #{value.inspect}" } : argument.inspect
+      end
+      receiver = Primitive.is_a(@receiver, Range) ? "(#{@receiver.inspect})" : @receiver.inspect
+      "(#{receiver}.#{@method}#{"(#{shown.join(", ")})" unless shown.empty?})"
+    end
+    alias to_s inspect
+
+    private
+
+    def __parts = [@begin, @end, @sequence_step, @exclude_end]
+
+    def __first_term
+      @begin or raise TypeError, "can't iterate from NilClass"
+    end
+  end
+end

@@ -5,6 +5,8 @@
 #
 # Either gets a single value as it is, so the usual case allocates nothing.
 module Enumerable
+  private_constant :SeveralYielded
+
   def to_a(*arguments, **keywords)
     result = []
     each(*arguments, **keywords) { |packed| Primitive.array_push(result, packed); nil }

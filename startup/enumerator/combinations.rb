@@ -15,8 +15,6 @@ class Enumerator
     rescue StopIteration => stop
       stop.result
     end
-
-    def inspect = "#<Enumerator::Producer>"
   end
 
   def self.produce(*initial, size: Float::INFINITY, &step)
@@ -60,7 +58,7 @@ class Enumerator
     def rewind
       __parts.first(@started).reverse_each { |part| Primitive.enumerable_try_send(part, :rewind) }
       @started = 0
-      super
+      self
     end
 
     def inspect = __describe(@parts) { @parts.inspect }
@@ -99,7 +97,7 @@ class Enumerator
 
     def rewind
       __factors.reverse_each { |factor| Primitive.enumerable_try_send(factor, :rewind) }
-      super
+      self
     end
 
     def inspect = __describe(@factors) { @factors.inspect }

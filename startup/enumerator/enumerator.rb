@@ -31,7 +31,7 @@ class Enumerator
   end
 
   def initialize(size = nil, &)
-    raise ArgumentError, "no block given" unless block_given?
+    raise ArgumentError, "tried to create Proc object without a block" unless block_given?
     unless size.nil? || size.respond_to?(:call) || (Primitive.is_a(size, Float) && size == Float::INFINITY)
       size = Primitive.to_int(size)
     end

@@ -52,3 +52,11 @@ class Enumerator
     end
   end
 end
+
+class Enumerator::Chain < Enumerator
+  undef next, next_values, peek, peek_values, feed
+end
+
+class Enumerator::Product < Enumerator
+  undef next, next_values, peek, peek_values, feed
+end

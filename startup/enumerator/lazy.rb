@@ -130,7 +130,7 @@ class Enumerator
       end
     end
 
-    def each_with_index(*, &) = with_index(0, &)
+    def each_with_index(*, &) = with_index(0, &).__send__(:__label, self, :each_with_index, [])
 
     def chunk(...) = super.lazy
     def chunk_while(...) = super.lazy

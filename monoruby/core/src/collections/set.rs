@@ -1,6 +1,6 @@
 //! Set: an object whose elements are the keys of the Hash in its `%table` field. The rest is in `startup/set.rb`.
 
-use monoruby_vm::{Allocator, FromValue, Hash, Result, Value, Vm, primitive, ruby_method, sym};
+use monoruby_vm::{Allocator, FromValue, Hash, Result, Symbol, Value, Vm, primitive, ruby_method, sym};
 
 use super::hash::{compare_by_identity, has_same_pairs, hash_code, insert_all, refuse_while_iterating};
 
@@ -92,7 +92,7 @@ fn clear(vm: &mut Vm, this: Set) -> Result<Value> {
 
 /// Checks that the set may be changed wholesale. `action` words the error.
 #[primitive]
-fn set_check_idle(vm: &mut Vm, set: Set, action: monoruby_vm::Symbol) -> Result<()> {
+fn set_check_idle(vm: &mut Vm, set: Set, action: Symbol) -> Result<()> {
     vm.check_frozen(set.object)?;
     refuse_while_iterating(vm, set.table, &format!("cannot {action} set during iteration"))
 }

@@ -6,6 +6,10 @@ use crate::{Class, FieldSlot, Header, Kind, Object, Result, ShapeId, Symbol, Val
 
 const MIN_OVERFLOW: usize = 4;
 
+/// Remembers which shape an object without fields ends in after [`Vm::set_fields`].
+#[derive(Default)]
+pub struct FieldShortcut(std::cell::Cell<Option<(ShapeId, ShapeId)>>);
+
 impl Object {
     /// The slot must exist in the object's shape.
     #[inline]
@@ -64,6 +68,30 @@ impl Vm {
         });
         // SAFETY: the slot is in the object's shape.
         unsafe { self.store(object.field(slot), value) };
+    }
+
+    /// As [`Vm::set_field`] for each of `fields`, whose names must be the same in every call with this `shortcut`.
+    #[inline]
+    pub fn set_fields(
+        &mut self,
+        holder: Value,
+        fields: impl ExactSizeIterator<Item = (Symbol, Value)>,
+        shortcut: &FieldShortcut,
+    ) {
+        let Some(object) = holder.as_object() else { return };
+        let (before, count) = (object.shape(), fields.len() as u32);
+        if let Some((_, after)) = shortcut.0.get().filter(|known| known.0 == before) {
+            object.header().shape = after;
+            for (index, (_, value)) in (0..self.shapes[after].field_count).zip(fields) {
+                // SAFETY: the shortcut is kept only for a shape whose fields are all inline.
+                unsafe { self.store(object.field(FieldSlot::Inline(index)), value) };
+            }
+            return;
+        }
+        fields.for_each(|(name, value)| self.set_field(holder, name, value));
+        if self.shapes[before].field_count == 0 && count <= self.shapes[before].inline_capacity {
+            shortcut.0.set(Some((before, object.shape())));
+        }
     }
 
     /// Moves `object` along a transition. The caller then stores to the slot.

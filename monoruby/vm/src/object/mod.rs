@@ -24,6 +24,7 @@ mod string;
 use std::ptr::NonNull;
 
 pub use array::{Array, ArrayCell};
+pub use fields::FieldShortcut;
 pub use hash::Hash;
 pub(crate) use native::NativeCell;
 pub use native::{Native, NativeData, Tracer};

@@ -4,8 +4,8 @@ mod data;
 mod structure;
 
 use monoruby_vm::{
-    Args, Array, Block, Builtin, Class, Definee, FromValue, Hash, Method, MethodBody, Native, NativeData,
-    NativeFunction, Placement, RString, Result, Symbol, Value, Visibility, Vm, ruby_method, sym,
+    Args, Array, Block, Builtin, Class, Definee, FieldShortcut, FromValue, Hash, Method, MethodBody, Native,
+    NativeData, NativeFunction, Placement, RString, Result, Symbol, Value, Visibility, Vm, primitive, ruby_method, sym,
 };
 
 use super::hash::{hash_store_pair, is_identifier};
@@ -23,6 +23,7 @@ struct Member {
 struct Layout {
     members: &'static [Member],
     keyword_init: Option<bool>,
+    shortcut: &'static FieldShortcut,
 }
 
 impl NativeData for Layout {}
@@ -50,7 +51,7 @@ impl Layout {
             }
             members.push(Member { name, field: Symbol::new(&format!("%{index}")) });
         }
-        Ok(Layout { members: members.leak(), keyword_init })
+        Ok(Layout { members: members.leak(), keyword_init, shortcut: Box::leak(Box::default()) })
     }
 
     fn of(vm: &mut Vm, class: Class) -> Result<Layout> {
@@ -153,9 +154,9 @@ impl Record {
 
     /// Sets every member, in order, so that all instances share a shape. Those past the values become nil.
     fn fill(self, vm: &mut Vm, values: &[Value]) {
-        for (index, member) in self.layout.members.iter().enumerate() {
-            vm.set_field(self.object, member.field, values.get(index).copied().unwrap_or_default());
-        }
+        let members = self.layout.members.iter().enumerate();
+        let fields = members.map(|(index, member)| (member.field, values.get(index).copied().unwrap_or_default()));
+        vm.set_fields(self.object, fields, self.layout.shortcut);
     }
 
     /// Sets the members that `pairs` names, and returns its other keys.
@@ -220,7 +221,7 @@ impl Record {
 
 #[ruby_method("Struct", "members")]
 #[ruby_method("Data", "members")]
-#[monoruby_vm::primitive("struct_members")]
+#[primitive("struct_members")]
 fn members(vm: &mut Vm, this: Record) -> Result<Array> {
     this.layout.names(vm)
 }

@@ -49,6 +49,10 @@ fn run(options: &Options) -> Result<Status, String> {
                     system::add_load_path(vm, &folder)?;
                 }
             }
+            if !options.libraries.is_empty() {
+                // Libraries may use TOPLEVEL_BINDING, which comes with the first program that runs.
+                monoruby::eval(vm, "")?;
+            }
             options.libraries.iter().try_for_each(|library| system::require(vm, library).map(drop))?;
             system::run_main(vm, Program { text, path: &name, first_line: 1, encoding: None }).map(drop)
         })

@@ -8,7 +8,6 @@ mod numeric;
 pub mod system;
 mod text;
 
-pub use kernel::define_toplevel_binding;
 use monoruby_vm::Vm;
 
 /// Defines the classes, and then every method written in Rust.

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use monoruby_vm::{Class, Constant, NativeData, Raised, Symbol, Value, Vm, primitive, sym};
+use monoruby_vm::{Class, NativeData, Raised, Symbol, Value, Vm, primitive, sym};
 
 macro_rules! errors {
     ($($name:ident)*) => { &[("NOERROR", 0), $((stringify!($name), libc::$name)),*] };
@@ -33,7 +33,6 @@ impl NativeData for ErrorClasses {}
 
 pub(super) fn define(vm: &mut Vm) {
     vm.state::<ErrorClasses>().base = Some(vm.define_class("SystemCallError", vm.classes.standard_error));
-    vm.put_constant(vm.classes.object, sym!("Errno"), Constant::default());
 }
 
 /// Makes the Errno module, unless it has been made.

@@ -59,6 +59,13 @@ fn process_exit_now(_vm: &Vm, code: i64) {
     Status::Code(code as i32).exit()
 }
 
+/// Makes the block the rest of the program, as the child of `fork` does.
+#[primitive]
+fn process_finish(vm: &mut Vm, block: Option<Block>) {
+    let outcome = block.map_or(Ok(()), |block| vm.call_block(block, &[]).map(drop));
+    shut_down(vm, outcome).exit()
+}
+
 /// Runs the exit hooks, reports the exception if the program ended with one, and flushes all output.
 pub fn shut_down(vm: &mut Vm, outcome: Result<()>) -> Status {
     let error = outcome.err().map(|raised| uncaught(vm, raised));

@@ -1,12 +1,16 @@
 //! Input, output, files, loading and the process.
 
+mod environment;
 mod errno;
 mod exit;
+mod file;
 mod io;
 mod load;
 mod os;
+mod process;
 mod program;
 mod signal;
+mod time;
 
 use monoruby_vm::Vm;
 
@@ -20,6 +24,10 @@ pub use signal::handle_signals;
 pub(crate) fn define(vm: &mut Vm) {
     errno::define(vm);
     io::define(vm);
+    file::define(vm);
+    environment::define(vm);
+    process::define(vm);
+    time::define(vm);
     load::define(vm);
     program::define(vm);
     signal::define(vm);

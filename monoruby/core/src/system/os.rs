@@ -3,11 +3,12 @@
 use std::ffi::{CString, OsStr, OsString};
 use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 
-use monoruby_vm::{Encoding, FromValue, RString, Result, Value, Vm, primitive, sym};
+use monoruby_vm::{Array, Class, FromValue, RString, Result, Value, Vm, primitive, sym};
 
 use super::errno::os_error;
+use crate::text::encoding::{default_external, encoding_error};
 
 /// A path argument: a String, or whatever has `to_path` or `to_str`. It holds no NUL.
 pub struct FilePath(pub PathBuf);
@@ -29,10 +30,27 @@ impl FromValue for FilePath {
 pub fn path_string(vm: &mut Vm, value: Value) -> Result<RString> {
     let named = if value.as_string().is_some() { None } else { vm.send_if_responds(value, sym!("to_path"), &[])? };
     let path = RString::from_value(vm, named.unwrap_or(value))?;
+    if !path.encoding().is_ascii_compatible() {
+        let message =
+            format!("path name must be ASCII-compatible ({}): {}", path.encoding().name(), vm.inspect(path.value())?);
+        return Err(encoding_error(vm, "CompatibilityError", message));
+    }
     if path.as_bytes(vm).contains(&0) {
         return Err(vm.argument_error("path name contains null byte"));
     }
     Ok(path)
+}
+
+/// Resolves each `.` and `..` of an absolute path, without looking at the file system.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
 }
 
 pub fn os_string(string: RString, vm: &Vm) -> OsString {
@@ -40,7 +58,36 @@ pub fn os_string(string: RString, vm: &Vm) -> OsString {
 }
 
 pub fn ruby_string(vm: &mut Vm, text: impl AsRef<OsStr>) -> Result<RString> {
-    RString::from_bytes(vm, text.as_ref().as_bytes(), Encoding::UTF_8)
+    let encoding = default_external(vm);
+    RString::from_bytes(vm, text.as_ref().as_bytes(), encoding)
+}
+
+pub fn ruby_strings(vm: &mut Vm, texts: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Array> {
+    let strings = Array::new(vm);
+    for text in texts {
+        let string = ruby_string(vm, text)?;
+        strings.push(vm, string.value())?;
+    }
+    Ok(strings)
+}
+
+pub fn define_numbers(vm: &mut Vm, module: Class, numbers: &[(&str, i32)]) {
+    numbers.iter().for_each(|&(name, number)| vm.define_constant(module, name, Value::fixnum(number.into())));
+}
+
+/// An argument that must fit a C `int`.
+#[derive(Clone, Copy)]
+pub struct Int(pub i32);
+
+impl FromValue for Int {
+    fn from_value(vm: &mut Vm, value: Value) -> Result<Self> {
+        let number = i64::from_value(vm, value)?;
+        let size = if number < 0 { "small" } else { "big" };
+        number
+            .try_into()
+            .map(Int)
+            .map_err(|_| vm.range_error(format!("integer {number} too {size} to convert to 'int'")))
+    }
 }
 
 pub fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {

@@ -92,5 +92,6 @@ pub fn run_main(vm: &mut Vm, program: Program) -> Result<Value> {
         vm.define_constant(vm.classes.object, "DATA", data);
     }
     let env = vm.script_env(&script, vm.main);
+    crate::kernel::define_toplevel_binding(vm, env);
     vm.run_env(env)
 }

@@ -1,6 +1,9 @@
 //! IO. Rust moves the bytes; `startup/io/` reads the many forms of arguments.
 
+mod control;
 mod globals;
+mod open;
+mod read;
 mod stream;
 mod write;
 
@@ -32,7 +35,6 @@ pub(super) fn define(vm: &mut Vm) {
     io.data().allocator.set(Allocator::Custom(|vm, class| Ok(Native::new(vm, class, Handle(None)).value())));
     vm.mix_in(io, vm.classes.enumerable, false);
     vm.define_class("EOFError", vm.classes.io_error);
-    vm.define_class("File", io);
     globals::define(vm, io);
 }
 
@@ -71,8 +73,13 @@ impl Io {
         Ok(Io { object, stream })
     }
 
-    fn descriptor(&self) -> i32 {
+    pub fn descriptor(&self) -> i32 {
         self.stream.borrow().file.as_ref().map_or(-1, File::as_raw_fd)
+    }
+
+    /// Runs a system call on the descriptor, once any buffered output is written.
+    pub fn with_file<T>(&self, vm: &mut Vm, mut call: impl FnMut(&File) -> io::Result<T>) -> Result<T> {
+        self.call(vm, "", |stream| stream.flush().and_then(|()| call(stream.file()?)))
     }
 
     /// Works on the stream until no signal interrupts, and raises any error. `site` is as for [`os_error`].
@@ -91,6 +98,11 @@ impl Io {
         }
         Err(raised)
     }
+}
+
+/// Whether the value is an IO, with no conversion.
+pub fn is_io(value: Value) -> bool {
+    value.as_native::<Handle>().is_some()
 }
 
 impl FromValue for Io {

@@ -1,13 +1,16 @@
 //! Output. `puts`, `print` and `p` go through the receiver's `write`, and skip the call while that is the builtin.
 
-use monoruby_vm::{Array, Conversion, FromValue, RString, Result, Value, Vm, ruby_method, sym};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::FileExt;
+
+use monoruby_vm::{Array, Conversion, FromValue, RString, Result, Value, Vm, primitive, ruby_method, sym};
 
 use super::globals::IoGlobals;
 use super::stream::Stream;
 use super::{Handle, Io};
 
 impl Io {
-    pub(super) fn for_writing(vm: &mut Vm, object: Value) -> Result<Io> {
+    pub fn for_writing(vm: &mut Vm, object: Value) -> Result<Io> {
         // The two directions of a duplex pipe are two streams.
         let object = vm.ivar(object, sym!("%writer")).and_then(Value::non_nil).unwrap_or(object);
         let io = Io::from_value(vm, object)?;
@@ -165,4 +168,19 @@ fn p(vm: &mut Vm, _this: Value, objects: &[Value]) -> Result<Value> {
         [] | [_] => Ok(objects.first().copied().into()),
         _ => Array::from_slice(vm, objects).map(Array::value),
     }
+}
+
+/// One unbuffered write, at `offset` unless that is nil. Returns nil if the descriptor is non-blocking and full.
+#[primitive]
+fn io_write_once(vm: &mut Vm, io: Value, text: RString, offset: Value) -> Result<Option<usize>> {
+    let offset = offset.non_nil().map(|offset| i64::from_value(vm, offset)).transpose()?;
+    let (io, bytes) = (Io::for_writing(vm, io)?, text.as_bytes(vm).to_vec());
+    io.stream.borrow_mut().unread_ahead();
+    io.with_file(vm, |mut file| {
+        let written = match offset {
+            Some(offset) => file.write_at(&bytes, offset as u64),
+            None => file.write(&bytes),
+        };
+        written.map(Some).or_else(|error| if error.kind() == ErrorKind::WouldBlock { Ok(None) } else { Err(error) })
+    })
 }

@@ -22,10 +22,6 @@ impl NativeData for Autoloads {
     }
 }
 
-pub(super) fn define(vm: &mut Vm) {
-    vm.put_constant(vm.classes.object, sym!("RbConfig"), Constant::default());
-}
-
 fn is_waiting(module: Class, name: Symbol) -> bool {
     module.own_constant(name).is_some_and(|constant| constant.value.is_none())
 }
@@ -44,8 +40,8 @@ fn pending_feature(vm: &mut Vm, module: Class, name: Symbol) -> Result<Option<RS
 #[primitive]
 fn autoload_constant(vm: &mut Vm, module: Class, name: Symbol) -> Result<()> {
     let key = (module.value(), name);
-    if module == vm.classes.object && !vm.state::<Autoloads>().features.contains_key(&key) {
-        return define_deferred(vm, name);
+    if !vm.state::<Autoloads>().features.contains_key(&key) {
+        return super::deferred::define(vm, module, name);
     }
     let Some(feature) = pending_feature(vm, module, name)? else { return Ok(()) };
     vm.state::<Autoloads>().in_progress.push(key);
@@ -55,16 +51,6 @@ fn autoload_constant(vm: &mut Vm, module: Class, name: Symbol) -> Result<()> {
     vm.state::<Autoloads>().features.remove(&key);
     if is_waiting(module, name) {
         vm.remove_constant(module, name);
-    }
-    Ok(())
-}
-
-/// Builtin constants that start-up leaves for their first use.
-fn define_deferred(vm: &mut Vm, name: Symbol) -> Result<()> {
-    match name.bytes() {
-        b"Errno" => crate::system::errno::define_errno(vm),
-        b"RbConfig" => drop(super::require(vm, "rbconfig")?),
-        _ => {}
     }
     Ok(())
 }

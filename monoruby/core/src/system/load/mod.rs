@@ -1,6 +1,7 @@
 //! `require`, `load` and `autoload`.
 
 mod autoload;
+mod deferred;
 mod search;
 
 use std::collections::HashSet;
@@ -62,7 +63,7 @@ pub(super) fn define(vm: &mut Vm) {
     vm.alias_global(sym!("$:"), sym!("$LOAD_PATH"));
     vm.alias_global(sym!("$-I"), sym!("$LOAD_PATH"));
     vm.alias_global(sym!("$\""), sym!("$LOADED_FEATURES"));
-    autoload::define(vm);
+    deferred::declare(vm);
 }
 
 /// Appends a folder to `$LOAD_PATH`.

@@ -1,12 +1,12 @@
 //! Where a feature's file is: on `$LOAD_PATH`, in the binary, or in an installed CRuby's standard library.
 
 use std::env;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use monoruby_vm::{FromValue, Result, Vm};
 
 use super::{add_load_path, is_provided, loader};
-use crate::system::os::FilePath;
+use crate::system::os::{FilePath, normalize};
 
 /// Libraries that describe the implementation, so that CRuby's will not do. An empty one is part of the core.
 const BUILTIN_FEATURES: &[(&str, &str)] = &[
@@ -38,15 +38,7 @@ pub enum StandardLibrary {
 pub fn expand(path: &Path) -> PathBuf {
     let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));
     let path = in_home.as_deref().unwrap_or(path);
-    let mut expanded = if path.is_absolute() { PathBuf::new() } else { env::current_dir().unwrap_or_default() };
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => drop(expanded.pop()),
-            other => expanded.push(other),
-        }
-    }
-    expanded
+    normalize(std::path::absolute(path).as_deref().unwrap_or(path))
 }
 
 /// Whether the name says where the file is, so that `$LOAD_PATH` plays no part.

@@ -1,0 +1,1 @@
+Process::Tms = Struct.new(:utime, :stime, :cutime, :cstime)

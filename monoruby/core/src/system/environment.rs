@@ -1,0 +1,57 @@
+//! The process's environment. ENV's methods are in `startup/process/environment.rb`.
+
+use std::env;
+use std::ffi::OsString;
+
+use monoruby_vm::{Array, FromValue, RString, Result, Value, Vm, primitive};
+
+use super::errno::os_error;
+use super::os::{os_string, ruby_string, ruby_strings};
+
+pub(super) fn define(vm: &mut Vm) {
+    let environment = vm.new_object(vm.classes.object);
+    let singleton = vm.singleton_class(environment).expect("a plain object can have a singleton class");
+    vm.mix_in(singleton, vm.classes.enumerable, false);
+    vm.define_constant(vm.classes.object, "ENV", environment);
+}
+
+fn checked_text(vm: &mut Vm, value: Value, role: &str) -> Result<OsString> {
+    let text = RString::from_value(vm, value)?;
+    let problem = match text.encoding() {
+        encoding if !encoding.is_ascii_compatible() => format!("ASCII incompatible encoding: {}", encoding.name()),
+        _ if text.as_bytes(vm).contains(&0) => "contains null byte".into(),
+        _ => return Ok(os_string(text, vm)),
+    };
+    Err(vm.argument_error(format!("bad environment variable {role}: {problem}")))
+}
+
+#[primitive]
+fn env_get(vm: &mut Vm, name: Value) -> Result<Option<Value>> {
+    let value = env::var_os(checked_text(vm, name, "name")?);
+    value.map(|value| Ok(ruby_string(vm, value)?.value().freeze())).transpose()
+}
+
+/// Nil removes the variable.
+#[primitive]
+fn env_set(vm: &mut Vm, name: Value, value: Value) -> Result<()> {
+    let name = checked_text(vm, name, "name")?;
+    let value = value.non_nil().map(|value| checked_text(vm, value, "value")).transpose()?;
+    let is_valid = !name.is_empty() && !name.as_encoded_bytes().contains(&b'=');
+    match value {
+        // SAFETY: a Ruby program has one thread, and nothing holds a pointer into the environment.
+        Some(value) if is_valid => unsafe { env::set_var(name, value) },
+        // SAFETY: as above.
+        None if is_valid => unsafe { env::remove_var(name) },
+        Some(_) => {
+            let error = std::io::Error::from_raw_os_error(libc::EINVAL);
+            return Err(os_error(vm, &error, "", &format!("setenv({})", name.display())));
+        }
+        None => {}
+    }
+    Ok(())
+}
+
+#[primitive]
+fn env_names(vm: &mut Vm) -> Result<Array> {
+    ruby_strings(vm, env::vars_os().map(|pair| pair.0))
+}

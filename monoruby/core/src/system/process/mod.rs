@@ -1,0 +1,152 @@
+//! This process: its identity and its clocks.
+
+mod children;
+
+use std::time::{Duration, Instant};
+
+use monoruby_vm::{Array, Result, Symbol, Value, Vm, primitive, ruby_method};
+
+use super::errno::{OrRaise, os_error};
+use super::os::{Int, checked, define_numbers, retry};
+
+const CONSTANTS: &[(&str, i32)] = &[
+    ("CLOCK_REALTIME", libc::CLOCK_REALTIME),
+    ("CLOCK_REALTIME_COARSE", libc::CLOCK_REALTIME_COARSE),
+    ("CLOCK_MONOTONIC", libc::CLOCK_MONOTONIC),
+    ("CLOCK_MONOTONIC_RAW", libc::CLOCK_MONOTONIC_RAW),
+    ("CLOCK_MONOTONIC_COARSE", libc::CLOCK_MONOTONIC_COARSE),
+    ("CLOCK_BOOTTIME", libc::CLOCK_BOOTTIME),
+    ("CLOCK_PROCESS_CPUTIME_ID", libc::CLOCK_PROCESS_CPUTIME_ID),
+    ("CLOCK_THREAD_CPUTIME_ID", libc::CLOCK_THREAD_CPUTIME_ID),
+    ("WNOHANG", libc::WNOHANG),
+    ("WUNTRACED", libc::WUNTRACED),
+];
+
+pub(super) fn define(vm: &mut Vm) {
+    let process = vm.define_module("Process");
+    define_numbers(vm, process, CONSTANTS);
+    vm.define_global("$?", children::last_status, None);
+}
+
+macro_rules! identities {
+    ($($name:literal $function:ident,)*) => {$(
+        #[ruby_method("Process", $name, module_function)]
+        fn $function(_vm: &Vm, _this: Value) -> i64 {
+            // SAFETY: it takes nothing and cannot fail.
+            unsafe { libc::$function() }.into()
+        }
+    )*};
+}
+
+identities! {
+    "pid" getpid,
+    "ppid" getppid,
+    "getpgrp" getpgrp,
+    "uid" getuid,
+    "euid" geteuid,
+    "gid" getgid,
+    "egid" getegid,
+}
+
+pub(super) fn effective_user() -> u32 {
+    // SAFETY: it takes nothing and cannot fail.
+    unsafe { libc::geteuid() }
+}
+
+fn supplementary_groups() -> Vec<u32> {
+    // SAFETY: the first call only counts, and the second is told the buffer's length.
+    unsafe {
+        let mut groups = vec![0; libc::getgroups(0, std::ptr::null_mut()).max(0) as usize];
+        let count = libc::getgroups(groups.len() as i32, groups.as_mut_ptr());
+        groups.truncate(count.max(0) as usize);
+        groups
+    }
+}
+
+pub(super) fn is_in_group(group: u32) -> bool {
+    // SAFETY: it takes nothing and cannot fail.
+    group == unsafe { libc::getegid() } || supplementary_groups().contains(&group)
+}
+
+#[ruby_method("Process", "groups", module_function)]
+fn groups(vm: &mut Vm, _this: Value) -> Result<Array> {
+    Array::from_slice(vm, &supplementary_groups().into_iter().map(|it| Value::fixnum(it.into())).collect::<Vec<_>>())
+}
+
+#[ruby_method("Process", "getpgid", module_function)]
+fn process_group(vm: &mut Vm, _this: Value, process: Int) -> Result<i64> {
+    // SAFETY: it takes no pointer.
+    checked(unsafe { libc::getpgid(process.0) }).map(i64::from).or_raise(vm)
+}
+
+type ClockReader = unsafe extern "C" fn(libc::clockid_t, *mut libc::timespec) -> i32;
+
+fn read_clock(vm: &mut Vm, read: ClockReader, name: &str, clock: Value, unit: Option<Value>) -> Result<Value> {
+    let clock = match clock.as_symbol() {
+        Some(symbol) => {
+            CONSTANTS.iter().find(|it| symbol.bytes().ends_with(it.0.as_bytes())).map_or(i32::MAX, |it| it.1)
+        }
+        None => <Int as monoruby_vm::FromValue>::from_value(vm, clock)?.0,
+    };
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: both readers fill in one `timespec`.
+    checked(unsafe { read(clock, &mut time) }).map_err(|error| os_error(vm, &error, "", name))?;
+    let nanoseconds = time.tv_sec * 1_000_000_000 + time.tv_nsec;
+    let unit = unit.and_then(Value::non_nil);
+    Ok(match unit.map_or(&b"float_second"[..], |unit| unit.as_symbol().map_or(&[], Symbol::bytes)) {
+        b"float_second" => vm.float(nanoseconds as f64 / 1e9),
+        b"float_millisecond" => vm.float(nanoseconds as f64 / 1e6),
+        b"float_microsecond" => vm.float(nanoseconds as f64 / 1e3),
+        b"second" => vm.integer(time.tv_sec),
+        b"millisecond" => vm.integer(nanoseconds / 1_000_000),
+        b"microsecond" => vm.integer(nanoseconds / 1000),
+        b"nanosecond" => vm.integer(nanoseconds),
+        _ => {
+            let shown = vm.to_s(unit.into())?.to_string_lossy();
+            return Err(vm.argument_error(format!("unexpected unit: {shown}")));
+        }
+    })
+}
+
+#[ruby_method("Process", "clock_gettime", module_function)]
+fn clock_time(vm: &mut Vm, _this: Value, clock: Value, unit: Option<Value>) -> Result<Value> {
+    read_clock(vm, libc::clock_gettime, "clock_gettime", clock, unit)
+}
+
+#[ruby_method("Process", "clock_getres", module_function)]
+fn clock_resolution(vm: &mut Vm, _this: Value, clock: Value, unit: Option<Value>) -> Result<Value> {
+    read_clock(vm, libc::clock_getres, "clock_getres", clock, unit)
+}
+
+/// User and system seconds of this process, then of its children.
+#[primitive]
+fn process_times(vm: &mut Vm) -> Array {
+    let [own, children] = [libc::RUSAGE_SELF, libc::RUSAGE_CHILDREN].map(|who| {
+        // SAFETY: zeroes are a valid `rusage`, and the call fills in one.
+        unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::getrusage(who, &mut usage);
+            usage
+        }
+    });
+    let times = [own.ru_utime, own.ru_stime, children.ru_utime, children.ru_stime];
+    let seconds = times.map(|time| vm.float(time.tv_sec as f64 + time.tv_usec as f64 / 1e6));
+    Array::of(vm, seconds)
+}
+
+/// Sleeps through any signals whose handlers return, and gives the whole seconds that passed.
+#[primitive]
+fn process_sleep(vm: &mut Vm, seconds: f64) -> Result<i64> {
+    _ = super::flush_all();
+    let (start, duration) = (Instant::now(), Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+    vm.poll()?;
+    let nap = || {
+        let left = duration.saturating_sub(start.elapsed());
+        let time =
+            libc::timespec { tv_sec: left.as_secs().min(i64::MAX as u64) as i64, tv_nsec: left.subsec_nanos().into() };
+        // SAFETY: the remainder is not asked for.
+        checked(unsafe { libc::nanosleep(&time, std::ptr::null_mut()) })
+    };
+    retry(vm, nap)?.or_raise(vm)?;
+    Ok(start.elapsed().as_secs_f64().round() as i64)
+}

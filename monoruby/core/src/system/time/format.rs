@@ -1,0 +1,236 @@
+//! `Time#strftime`.
+
+use monoruby_vm::{Array, FromValue, RString, Result, Value, Vm, primitive, sym};
+
+const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+
+/// A wider field than this is a mistake.
+const MAX_WIDTH: usize = 60_000;
+
+struct Moment {
+    time: Value,
+    year: i64,
+    month: i64,
+    day: i64,
+    year_day: i64,
+    week_day: i64,
+    hour: i64,
+    minute: i64,
+    second: i64,
+    offset: i64,
+    is_utc: bool,
+}
+
+/// The flags and the width between `%` and the letter.
+#[derive(Default)]
+struct Directive {
+    padding: Option<u8>,
+    unpadded: bool,
+    upcase: bool,
+    swap_case: bool,
+    colons: usize,
+    width: Option<usize>,
+}
+
+enum Field {
+    /// With its usual width and padding.
+    Number(i64, usize, u8),
+    Text(Vec<u8>),
+    /// Padded already.
+    Finished(String),
+}
+
+impl Directive {
+    /// Also returns the rest of the format, from the letter on.
+    fn parse(mut format: &[u8]) -> (Directive, &[u8]) {
+        let mut it = Directive::default();
+        while let [byte, rest @ ..] = format {
+            match (byte, it.width) {
+                (b'0'..=b'9', Some(width)) => {
+                    it.width = Some(width.saturating_mul(10).saturating_add((byte - b'0').into()))
+                }
+                (b'1'..=b'9', None) => it.width = Some((byte - b'0').into()),
+                (b'0', _) => it.padding = Some(b'0'),
+                (b'_', _) => it.padding = Some(b' '),
+                (b'-', _) => it.unpadded = true,
+                (b'^', _) => it.upcase = true,
+                (b'#', _) => it.swap_case = true,
+                (b':', _) => it.colons += 1,
+                (b'E', _) if rest.first().is_some_and(|letter| b"cCxXyY".contains(letter)) => {}
+                (b'O', _) if rest.first().is_some_and(|letter| b"deHkIlmMSuUVwWy".contains(letter)) => {}
+                _ => break,
+            }
+            format = rest;
+        }
+        (it, format)
+    }
+
+    fn write(&self, field: Field, letter: u8, out: &mut Vec<u8>) {
+        match field {
+            Field::Finished(text) => out.extend(text.bytes()),
+            Field::Number(number, width, padding) => {
+                let width = if self.unpadded { 0 } else { self.width.unwrap_or(width) };
+                let zeroes = self.padding.unwrap_or(padding) == b'0';
+                out.extend(if zeroes { format!("{number:0width$}") } else { format!("{number:width$}") }.bytes());
+            }
+            Field::Text(mut text) => {
+                match letter {
+                    b'p' | b'Z' if self.swap_case => text.make_ascii_lowercase(),
+                    _ if self.upcase || self.swap_case && b"aAbBhP".contains(&letter) => text.make_ascii_uppercase(),
+                    _ => {}
+                }
+                let width = self.width.filter(|_| !self.unpadded).unwrap_or(0);
+                out.extend(
+                    std::iter::repeat_n(self.padding.unwrap_or(b' '), width.saturating_sub(text.len())).chain(text),
+                );
+            }
+        }
+    }
+}
+
+impl Moment {
+    /// The ISO 8601 year and week, which are those of the week's Thursday.
+    fn iso_week(&self) -> (i64, i64) {
+        let length = |year: i64| if year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) { 366 } else { 365 };
+        let (year, thursday) = match self.year_day + 2 - (self.week_day + 6) % 7 {
+            day if day < 0 => (self.year - 1, day + length(self.year - 1)),
+            day if day >= length(self.year) => (self.year + 1, day - length(self.year)),
+            day => (self.year, day),
+        };
+        (year, thursday / 7 + 1)
+    }
+
+    fn offset_text(&self, directive: &Directive) -> Option<String> {
+        let (hours, minutes, seconds) = (self.offset.abs() / 3600, self.offset.abs() / 60 % 60, self.offset.abs() % 60);
+        let rest = match directive.colons {
+            0 => format!("{minutes:02}"),
+            3 if minutes == 0 && seconds == 0 => String::new(),
+            1 | 3 if directive.colons == 1 || seconds == 0 => format!(":{minutes:02}"),
+            2 | 3 => format!(":{minutes:02}:{seconds:02}"),
+            _ => return None,
+        };
+        // RFC 3339 writes an unknown local offset as -00:00.
+        let sign = if self.offset < 0 || self.is_utc && directive.unpadded { '-' } else { '+' };
+        let width = directive
+            .width
+            .unwrap_or(0)
+            .saturating_sub(rest.len() + 1)
+            .max(if directive.unpadded && !self.is_utc { 1 } else { 2 });
+        Some(match directive.padding {
+            Some(b' ') => format!("{:>1$}{rest}", format!("{sign}{hours}"), width + 1),
+            _ => format!("{sign}{hours:0width$}{rest}"),
+        })
+    }
+
+    fn ask(&self, vm: &mut Vm, name: monoruby_vm::Symbol, arguments: &[Value]) -> Result<String> {
+        let answer = vm.send(self.time, name, arguments)?;
+        Ok(vm.to_s(answer)?.to_string_lossy())
+    }
+
+    fn field(&self, vm: &mut Vm, directive: &Directive, letter: u8) -> Result<Option<Field>> {
+        let two_digits = |number| Field::Number(number, 2, b'0');
+        let year = |year| Field::Number(year, if year < 0 { 5 } else { 4 }, b'0');
+        let text = |text: &str| Field::Text(text.into());
+        let (month, day) = (MONTHS[(self.month - 1) as usize % 12], DAYS[self.week_day as usize % 7]);
+        let mut composite = |format: &str| self.format(vm, format.as_bytes()).map(Field::Text);
+        Ok(Some(match letter {
+            b'z' => return Ok(self.offset_text(directive).map(Field::Finished)),
+            _ if directive.colons > 0 => return Ok(None),
+            b'Y' => year(self.year),
+            b'C' => two_digits(self.year.div_euclid(100)),
+            b'y' => two_digits(self.year.rem_euclid(100)),
+            b'm' => two_digits(self.month),
+            b'd' => two_digits(self.day),
+            b'e' => Field::Number(self.day, 2, b' '),
+            b'j' => Field::Number(self.year_day, 3, b'0'),
+            b'H' => two_digits(self.hour),
+            b'k' => Field::Number(self.hour, 2, b' '),
+            b'I' => two_digits((self.hour + 11) % 12 + 1),
+            b'l' => Field::Number((self.hour + 11) % 12 + 1, 2, b' '),
+            b'M' => two_digits(self.minute),
+            b'S' => two_digits(self.second),
+            b'u' => Field::Number((self.week_day + 6) % 7 + 1, 1, b'0'),
+            b'w' => Field::Number(self.week_day, 1, b'0'),
+            b'G' => year(self.iso_week().0),
+            b'g' => two_digits(self.iso_week().0.rem_euclid(100)),
+            b'V' => two_digits(self.iso_week().1),
+            b'U' => two_digits((self.year_day + 6 - self.week_day) / 7),
+            b'W' => two_digits((self.year_day + 6 - (self.week_day + 6) % 7) / 7),
+            b'B' => text(month),
+            b'b' | b'h' => text(&month[..3]),
+            b'A' => text(day),
+            b'a' => text(&day[..3]),
+            b'p' => text(if self.hour < 12 { "AM" } else { "PM" }),
+            b'P' => text(if self.hour < 12 { "am" } else { "pm" }),
+            b'n' => text("\n"),
+            b't' => text("\t"),
+            b'%' => text("%"),
+            b'c' => composite("%a %b %e %H:%M:%S %Y")?,
+            b'D' | b'x' => composite("%m/%d/%y")?,
+            b'F' => composite("%Y-%m-%d")?,
+            b'T' | b'X' => composite("%H:%M:%S")?,
+            b'R' => composite("%H:%M")?,
+            b'r' => composite("%I:%M:%S %p")?,
+            b'v' => composite("%e-%^b-%Y")?,
+            b's' => {
+                Field::Number(vm.send(self.time, sym!("to_i"), &[]).and_then(|it| i64::from_value(vm, it))?, 1, b'0')
+            }
+            b'Z' => text(&self.ask(vm, sym!("__abbreviation"), &[])?),
+            b'L' | b'N' => {
+                let digits = directive.width.unwrap_or(if letter == b'L' { 3 } else { 9 });
+                Field::Finished(self.ask(vm, sym!("__fraction"), &[Value::fixnum(digits as i64)])?)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn format(&self, vm: &mut Vm, mut format: &[u8]) -> Result<Vec<u8>> {
+        let mut out = Vec::new();
+        while let Some(percent) = memchr::memchr(b'%', format) {
+            out.extend(&format[..percent]);
+            let (directive, rest) = Directive::parse(&format[percent + 1..]);
+            if directive.width.is_some_and(|width| width > MAX_WIDTH) {
+                let error = std::io::Error::from_raw_os_error(libc::ERANGE);
+                return Err(crate::system::errno::os_error(vm, &error, "", &String::from_utf8_lossy(format)));
+            }
+            let letter = rest.first().copied().unwrap_or(0);
+            if let Some(field) = self.field(vm, &directive, letter)? {
+                directive.write(field, letter, &mut out);
+                format = &rest[1..];
+            } else {
+                out.push(b'%');
+                format = &format[percent + 1..];
+            }
+        }
+        out.extend(format);
+        Ok(out)
+    }
+}
+
+/// `fields` are those of [`Moment`], in its order.
+#[primitive]
+fn time_format(vm: &mut Vm, time: Value, format: RString, fields: Array, is_utc: bool) -> Result<RString> {
+    let mut numbers = [0; 9];
+    for (number, field) in numbers.iter_mut().zip(fields.iter()) {
+        *number = i64::from_value(vm, field)?;
+    }
+    let [year, month, day, year_day, week_day, hour, minute, second, offset] = numbers;
+    let moment = Moment { time, year, month, day, year_day, week_day, hour, minute, second, offset, is_utc };
+    let pattern = format.as_bytes(vm).to_vec();
+    let text = moment.format(vm, &pattern)?;
+    RString::from_bytes(vm, &text, format.encoding())
+}

@@ -1,0 +1,148 @@
+# The files named in ARGV as one stream, or standard input if there are none.
+Primitive.class_of(ARGF).class_eval do
+  def initialize(*argv)
+    @argv = argv
+  end
+
+  def argv = @argv || ARGV
+  def to_s = +"ARGF"
+  alias inspect to_s
+
+  def file
+    __advance
+    @file
+  end
+
+  def filename = Primitive.identical(file, $stdin) ? +"-" : @file.path
+  alias path filename
+  def to_io = file.to_io
+  def lineno = @lineno || 0
+
+  def lineno=(number)
+    $. = @lineno = Primitive.to_long(number)
+  end
+
+  def gets(*arguments, **options)
+    number = lineno
+    line = __first { it.gets(*arguments, **options) }
+    self.lineno = number + 1 if line
+    $_ = line
+  end
+
+  def getc = __first(&:getc)
+  def getbyte = __first(&:getbyte)
+  def readline(...) = gets(...) || __end_of_file
+  def readchar = getc || __end_of_file
+  def readbyte = getbyte || __end_of_file
+  def readlines(...) = each_line(...).to_a
+  alias to_a readlines
+
+  def read(length = nil, buffer = nil)
+    text = nil
+    buffer &&= Primitive.to_str(buffer).clear
+    while __advance
+      part = @file.read(length && length - (text ? text.bytesize : 0))
+      text = text ? text << part : buffer ? buffer << part : part if part
+      break if length && text && text.bytesize >= length
+      skip
+    end
+    text
+  end
+
+  def each_line(*arguments, **options)
+    return to_enum(:each_line, *arguments, **options) unless block_given?
+    while (line = gets(*arguments, **options))
+      yield line
+    end
+    self
+  end
+  alias each each_line
+
+  def each_byte(&block) = block ? __each(:getbyte, &block) : to_enum(:each_byte)
+  def each_char(&block) = block ? __each(:getc, &block) : to_enum(:each_char)
+  def each_codepoint = block_given? ? each_char { yield it.ord } : to_enum(:each_codepoint)
+
+  def eof? = __advance ? @file.eof? : raise(IOError)
+  alias eof eof?
+  def fileno = __current("no stream").fileno
+  alias to_i fileno
+  def pos = __current("no stream to tell").pos
+  alias tell pos
+  def seek(...) = __current("no stream to seek").seek(...)
+
+  def pos=(offset)
+    __current("no stream to set position").pos = offset
+  end
+
+  def rewind
+    self.lineno -= __current("no stream to rewind").lineno
+    @file.rewind
+  end
+
+  def binmode
+    @binmode = true
+    self
+  end
+
+  def binmode? = @binmode == true
+  def external_encoding = @encodings ? file.external_encoding : Encoding.default_external
+  def internal_encoding = @encodings ? file.internal_encoding : Encoding.default_internal
+
+  def set_encoding(*encodings)
+    __current("no stream to set encoding").set_encoding(*(@encodings = encodings))
+    self
+  end
+
+  def skip
+    @file.close if @reading && !Primitive.identical(@file, $stdin)
+    @reading = false
+    self
+  end
+
+  def close
+    __advance
+    skip
+    @lineno = 0 if argv.empty?
+    self
+  end
+
+  def closed? = file.closed?
+
+  private
+
+  # Opens the next file unless one is being read. False when all are done.
+  def __advance
+    return true if @reading
+    return false if argv.empty? && @file
+    name = argv.shift || "-"
+    @file = name == "-" ? $stdin : File.new(name)
+    @file.binmode if @binmode
+    @file.set_encoding(*@encodings) if @encodings
+    @reading = true
+  end
+
+  def __first
+    while __advance
+      found = yield @file
+      return found if found
+      skip
+    end
+  end
+
+  def __each(reader)
+    while (item = __send__(reader))
+      yield item
+    end
+    self
+  end
+
+  def __current(complaint) = __advance ? @file : raise(ArgumentError, complaint)
+  def __end_of_file = raise(EOFError, "end of file reached")
+end
+
+module Kernel
+  def gets(...) = ARGF.gets(...)
+  def readline(...) = ARGF.readline(...)
+  def readlines(...) = ARGF.readlines(...)
+  module_function :gets, :readline, :readlines
+end

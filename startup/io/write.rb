@@ -1,0 +1,49 @@
+class IO
+  def printf(*arguments)
+    write(Kernel.format(*arguments)) unless arguments.empty?
+    nil
+  end
+
+  def putc(character)
+    write(Primitive.is_a(character, String) ? character[0] : (Primitive.to_long(character) & 0xff).chr)
+    character
+  end
+
+  def syswrite(object)
+    text = @converts ? __encode_output("#{object}", false) : "#{object}"
+    wait_writable until (count = Primitive.io_write_once(self, text, nil))
+    count
+  end
+
+  def pwrite(object, offset) = Primitive.io_write_once(self, object.to_s, Primitive.to_long(offset))
+
+  def write_nonblock(object, exception: true)
+    descriptor = (@writer || self).fileno
+    Primitive.io_fcntl(descriptor, 4, Primitive.io_fcntl(descriptor, 3, 0) | NONBLOCK)
+    Primitive.io_write_once(self, "#{object}", nil) || (exception ? raise(EAGAINWaitWritable, "write would block") : :wait_writable)
+  end
+end
+
+module Kernel
+  def printf(*arguments)
+    output = arguments.empty? || Primitive.is_a(arguments[0], String) ? $stdout : arguments.shift
+    output.write(Kernel.format(*arguments)) unless arguments.empty?
+    nil
+  end
+
+  def putc(character) = $stdout.putc(character)
+
+  # The standard library's `pp` replaces this method.
+  def pp(*objects)
+    require "pp"
+    objects.each { PP.pp(it) }
+    objects.size <= 1 ? objects.first : objects
+  end
+
+  module_function :printf, :putc, :pp
+
+  def display(output = $stdout)
+    output.write(self)
+    nil
+  end
+end

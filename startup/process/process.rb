@@ -1,0 +1,136 @@
+module Kernel
+  def exit(status = true)
+    raise SystemExit.new(Process.__send__(:__exit_code, status), "exit")
+  end
+
+  def exit!(status = false) = Primitive.process_exit_now(Process.__send__(:__exit_code, status))
+
+  def abort(message = (missing = true))
+    if missing
+      $stderr.write($!.full_message(highlight: false)) if $!
+      raise SystemExit.new(1, "exit")
+    end
+    message = Primitive.to_str(message)
+    $stderr.puts(message)
+    raise SystemExit.new(1, message)
+  end
+
+  def sleep(duration = nil) = Primitive.process_sleep(Process.__send__(:__interval, duration))
+  def fork(&) = Process.fork(&)
+  def spawn(...) = Process.spawn(...)
+  def exec(...) = Process.exec(...)
+
+  def system(*command, exception: false, **options)
+    begin
+      child = Process.spawn(*command, **options)
+    rescue SystemCallError
+      raise if exception
+      return
+    end
+    status = Process.wait2(child)[1]
+    return true if status.success?
+    raise "Command failed with #{status.to_s.sub(/\Apid \d+ /, "")}: #{command.find { String === it }}" if exception
+    false
+  end
+
+  def `(command) = IO.popen(Primitive.to_str(command), &:read)
+
+  module_function :exit, :exit!, :abort, :sleep, :fork, :spawn, :exec, :system, :`
+end
+
+module Process
+  class << self
+    def exit(status = true) = Kernel.exit(status)
+    def exit!(status = false) = Kernel.exit!(status)
+    def abort(...) = Kernel.abort(...)
+    def last_status = $?
+    def times = Tms.new(*Primitive.process_times)
+    def _fork = Primitive.process_fork
+
+    def fork
+      child = Process._fork
+      return child unless child == 0
+      return unless block_given?
+      Primitive.process_finish { yield }
+    end
+
+    def kill(signal, *processes)
+      raise ArgumentError, "wrong number of arguments (given 1, expected 2+)" if processes.empty?
+      unless Primitive.is_a(signal, Integer)
+        to_group = (Primitive.is_a(signal, String) || Primitive.is_a(signal, Symbol)) && signal.start_with?("-")
+        signal = to_group ? -Signal.__send__(:__number, signal[1..]) : Signal.__send__(:__number, signal)
+      end
+      processes.each { Primitive.process_kill(signal < 0 ? -Primitive.to_long(it) : it, signal.abs) }.size
+    end
+
+    def wait2(process = -1, flags = 0)
+      child, word = Primitive.process_wait(process, flags || 0)
+      status = Primitive.process_set_last_status(child == 0 ? nil : Status.allocate.__send__(:__set, child, word))
+      [child, status] if status
+    end
+    alias waitpid2 wait2
+
+    def wait(process = -1, flags = 0) = wait2(process, flags)&.first
+    alias waitpid wait
+
+    def waitall
+      ended = []
+      ended << wait2 while true
+    rescue Errno::ECHILD
+      ended
+    end
+
+    private
+
+    def __exit_code(status)
+      case status
+      when true then 0
+      when false then 1
+      else Primitive.to_long(status)
+      end
+    end
+
+    # Seconds as a Float. Nil is for ever.
+    def __interval(duration)
+      return Float::INFINITY if duration.nil?
+      unless Primitive.is_a(duration, Integer) || Primitive.is_a(duration, Float)
+        raise TypeError, "can't convert #{Primitive.class_of(duration)} into time interval" unless duration.respond_to?(:divmod)
+        whole, fraction = duration.divmod(1)
+        duration = whole + (fraction * 1_000_000_000).to_i / 1e9
+      end
+      raise ArgumentError, "time interval must not be negative" if duration < 0
+      raise FloatDomainError, "#{duration.nan? ? "NaN" : "Inf"} out of Time range" unless duration.finite?
+      duration.to_f
+    end
+  end
+
+  # How a child ended. The status word holds a signal in its low seven bits, and an exit code in its second byte.
+  class Status
+    def pid = @pid
+    def to_i = @word
+    def ==(other) = Primitive.is_a(other, Status) ? @word == other.to_i : @word == other
+    def exited? = @word & 0x7f == 0
+    def stopped? = @word & 0xff == 0x7f
+    def signaled? = !exited? && !stopped?
+    def coredump? = signaled? && @word & 0x80 != 0
+    def exitstatus = (@word >> 8 & 0xff if exited?)
+    def stopsig = (@word >> 8 & 0xff if stopped?)
+    def termsig = (@word & 0x7f if signaled?)
+    def success? = (exitstatus == 0 if exited?)
+    def inspect = "#<#{self.class}: #{self}>"
+
+    def to_s
+      return "pid #{@pid} exit #{exitstatus}" if exited?
+      signal = termsig || stopsig
+      "pid #{@pid} #{"stopped " if stopped?}SIG#{Signal.signame(signal)} (signal #{signal})#{" (core dumped)" if coredump?}"
+    end
+
+    private
+
+    def __set(pid, word)
+      @pid = pid
+      @word = word
+      self
+    end
+  end
+end

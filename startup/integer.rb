@@ -57,15 +57,4 @@ class Integer
       distance.finite? ? distance.floor + 1 : distance
     end
   end
-
-  def __encoded_character(encoding = (missing = true))
-    raise RangeError, "bignum out of char range" if bit_length > 62
-    encoding = Encoding.default_internal if missing
-    raise RangeError, "#{self} out of char range" if self < 0 || (missing && !encoding)
-
-    character = String.new(encoding: encoding)
-    raise RangeError, "#{self} out of char range" if self > 127 && character.encoding == Encoding::US_ASCII
-
-    character << self
-  end
 end

@@ -7,17 +7,8 @@ use monoruby_vm::{
 use super::integer::check_radix;
 use super::number::{CInt, Int, Number};
 use super::parse::{Scanner, Whole};
-use super::ratio;
-
-pub fn check_ascii_compatible(vm: &mut Vm, string: RString) -> Result<()> {
-    if string.encoding().is_ascii_compatible() {
-        return Ok(());
-    }
-    let encoding = vm.send(string.value(), sym!("encoding"), &[])?;
-    let name = vm.to_s(encoding)?.to_string_lossy();
-    let class = vm.class_named("Encoding::CompatibilityError").unwrap_or(vm.classes.argument_error);
-    Err(vm.error(class, format!("ASCII incompatible encoding: {name}")))
-}
+use super::{is_complex, ratio};
+use crate::text::support::check_ascii_compatible;
 
 #[cold]
 pub fn invalid_text_error(vm: &mut Vm, function: &str, text: RString) -> Raised {
@@ -72,19 +63,25 @@ fn parse_integer(vm: &mut Vm, text: RString, radix: i32) -> Result<Int> {
     }
 }
 
-/// As `convert`, but worded for a conversion that the program asked for by name.
-fn convert_explicitly<T>(vm: &mut Vm, value: Value, conversion: Conversion<T>) -> Result<T> {
-    let (class, method) = (conversion.class, (conversion.method)());
+/// A conversion that the program asked for by name.
+fn convert_explicitly<T>(
+    vm: &mut Vm,
+    value: Value,
+    class: &str,
+    method: Symbol,
+    cast: fn(&mut Vm, Value) -> Option<T>,
+) -> Result<T> {
+    if let Some(cast) = cast(vm, value) {
+        return Ok(cast);
+    }
     let result = if value.is_nil() { None } else { vm.send_if_responds(value, method, &[])? };
     let Some(result) = result else {
         return Err(vm.type_error(format!("can't convert {} into {class}", vm.type_name_of(value))));
     };
-    (conversion.cast)(result).ok_or_else(|| wrong_result_error(vm, value, class, method, result))
-}
-
-fn wrong_result_error(vm: &mut Vm, value: Value, class: &str, method: Symbol, result: Value) -> Raised {
-    let (from, gives) = (vm.class_name_of(value), vm.class_name_of(result));
-    vm.type_error(format!("can't convert {from} to {class} ({from}#{method} gives {gives})"))
+    cast(vm, result).ok_or_else(|| {
+        let (from, gives) = (vm.class_name_of(value), vm.class_name_of(result));
+        vm.type_error(format!("can't convert {from} to {class} ({from}#{method} gives {gives})"))
+    })
 }
 
 /// `None` in place of a StandardError.
@@ -107,9 +104,7 @@ pub fn to_integer(vm: &mut Vm, value: Value) -> Result<Int> {
     }
     match vm.try_convert(value, Conversion::TO_STR)? {
         Some(text) => parse_integer(vm, text, 0),
-        None => {
-            convert_explicitly(vm, value, Conversion { class: "Integer", method: || sym!("to_i"), cast: Int::cast })
-        }
+        None => convert_explicitly(vm, value, "Integer", sym!("to_i"), |_, result| Int::cast(result)),
     }
 }
 
@@ -122,11 +117,7 @@ pub fn to_float(vm: &mut Vm, value: Value) -> Result<f64> {
         return Ok(ratio::quotient_as_float(vm, numerator, denominator));
     }
     let Some(text) = vm.try_convert(value, Conversion::TO_STR)? else {
-        return convert_explicitly(
-            vm,
-            value,
-            Conversion { class: "Float", method: || sym!("to_f"), cast: Value::as_float },
-        );
+        return convert_explicitly(vm, value, "Float", sym!("to_f"), |_, result| result.as_float());
     };
     check_ascii_compatible(vm, text)?;
     let mut scanner = Scanner::new(text.as_bytes(vm));
@@ -184,11 +175,13 @@ fn kernel_float(vm: &mut Vm, _this: Value, value: Value, keywords: Keywords) -> 
     })
 }
 
+/// Calls `to_r`, unless the value is a Rational.
 #[primitive]
 fn rational_convert(vm: &mut Vm, value: Value) -> Result<Value> {
-    let cast = |value: Value| Some(value);
-    let result = convert_explicitly(vm, value, Conversion { class: "Rational", method: || sym!("to_r"), cast })?;
-    ratio::parts(vm, result)
-        .map(|_| result)
-        .ok_or_else(|| wrong_result_error(vm, value, "Rational", sym!("to_r"), result))
+    convert_explicitly(vm, value, "Rational", sym!("to_r"), |vm, result| ratio::parts(vm, result).map(|_| result))
+}
+
+#[primitive]
+fn complex_convert(vm: &mut Vm, value: Value) -> Result<Value> {
+    convert_explicitly(vm, value, "Complex", sym!("to_c"), |vm, result| is_complex(vm, result).then_some(result))
 }

@@ -4,8 +4,9 @@ use std::f64::consts::PI;
 
 use monoruby_vm::{Array, IntoResult, RString, Result, Symbol, Value, Vm, ruby_method, sym};
 
+use super::coerce;
 use super::number::{Int, Number};
-use super::{ascii_string, coerce};
+use crate::text::support::ascii_string;
 
 pub fn define(vm: &mut Vm) {
     let floats = [

@@ -56,7 +56,7 @@ const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=f64::INFINITY;
 #[inline]
 fn check_domain(vm: &mut Vm, name: &str, number: f64, domain: RangeInclusive<f64>) -> Result<f64> {
     if number < *domain.start() || number > *domain.end() {
-        return Err(domain_error(vm, &format!("Numerical argument is out of domain - \"{name}\"")));
+        return Err(domain_error(vm, &format!("Numerical argument is out of domain - {name}")));
     }
     Ok(number)
 }

@@ -5,15 +5,19 @@ mod coerce;
 mod comparable;
 mod conversion;
 mod float;
+mod format;
 mod integer;
 mod math;
 mod number;
 mod parse;
+mod parse_exact;
+mod random;
 mod ratio;
 mod rounding;
 
-use monoruby_vm::{Allocator, Class, CodeRange, Encoding, Method, MethodBody, RString, Raised, Result, Symbol};
-use monoruby_vm::{NativeData, Value, Visibility, Vm};
+use monoruby_vm::{Allocator, Class, Method, MethodBody, NativeData, Raised, Symbol, Value, Visibility, Vm};
+
+pub(crate) use self::random::random_below;
 
 /// Held here because a program may reassign the constants.
 #[derive(Default)]
@@ -24,6 +28,9 @@ struct Classes {
 }
 
 impl NativeData for Classes {}
+
+const REAL_ONLY_METHODS: &str = "% < <= > >= between? ceil clamp div divmod floor i modulo negative? positive? \
+    remainder round step truncate";
 
 pub(crate) fn define(vm: &mut Vm) {
     let rational = vm.define_class("Rational", vm.classes.numeric);
@@ -37,12 +44,22 @@ pub(crate) fn define(vm: &mut Vm) {
     }
     let domain_error = math::define(vm);
     float::define(vm);
+    random::define(vm);
     *vm.state() = Classes { rational: Some(rational), complex: Some(complex), domain_error: Some(domain_error) };
+    let unit = ratio::new_complex(vm, Value::fixnum(0), Value::fixnum(1));
+    vm.define_constant(complex, "I", unit);
+    for name in REAL_ONLY_METHODS.split(' ') {
+        undefine(vm, complex, name);
+    }
+}
+
+fn undefine(vm: &mut Vm, owner: Class, name: &str) {
+    vm.put_method(owner, Method::new(Symbol::new(name), owner, Visibility::Public, MethodBody::Undefined));
 }
 
 fn undefine_singleton_method(vm: &mut Vm, class: Class, name: &str) {
     let owner = vm.metaclass(class);
-    vm.put_method(owner, Method::new(Symbol::new(name), owner, Visibility::Public, MethodBody::Undefined));
+    undefine(vm, owner, name);
 }
 
 fn is_complex(vm: &mut Vm, value: Value) -> bool {
@@ -53,10 +70,4 @@ fn is_complex(vm: &mut Vm, value: Value) -> bool {
 fn domain_error(vm: &mut Vm, message: &str) -> Raised {
     let class = vm.state::<Classes>().domain_error.unwrap_or(vm.classes.argument_error);
     vm.error(class, message)
-}
-
-fn ascii_string(vm: &mut Vm, text: &str) -> Result<RString> {
-    let string = RString::from_bytes(vm, text.as_bytes(), Encoding::US_ASCII)?;
-    string.set_code_range(CodeRange::Ascii);
-    Ok(string)
 }

@@ -20,7 +20,7 @@ pub enum Whole {
 
 /// An unsigned number such as `1_000.5e-3`, as it was written.
 pub struct Decimal<'a> {
-    pub text: &'a [u8],
+    text: &'a [u8],
     whole: &'a [u8],
     fraction: &'a [u8],
     exponent: i64,
@@ -141,8 +141,27 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    pub fn decimal(&mut self) -> Option<Decimal<'a>> {
+    fn decimal(&mut self) -> Option<Decimal<'a>> {
         self.attempt(|ahead| ahead.positional(10, b"eE"))
+    }
+
+    pub fn whole_decimal(&mut self) -> Option<Decimal<'a>> {
+        self.digits(10).map(|digits| Decimal { text: digits, whole: digits, fraction: &[], exponent: 0 })
+    }
+
+    /// A point must have a digit after it.
+    pub fn complete_decimal(&mut self) -> Option<Decimal<'a>> {
+        let is_complete = |number: &Decimal| !number.fraction.is_empty() || !number.text.contains(&b'.');
+        self.attempt(|ahead| ahead.decimal().filter(is_complete)).or_else(|| self.whole_decimal())
+    }
+
+    /// A point with no digit after it ends the number.
+    pub fn exact_decimal(&mut self) -> Option<Decimal<'a>> {
+        self.complete_decimal().inspect(|number| {
+            if number.is_integer() {
+                self.accept(b".");
+            }
+        })
     }
 
     /// Such as `0x1.8p3`.
@@ -167,6 +186,17 @@ impl Decimal<'_> {
     fn mantissa(&self, radix: u32) -> (BigInt, i64) {
         let digits = digit_values(self.whole, radix).chain(digit_values(self.fraction, radix));
         (big_value(digits, radix).into(), digit_values(self.fraction, radix).count() as i64)
+    }
+
+    /// Whether it has neither a point nor an exponent.
+    pub fn is_integer(&self) -> bool {
+        self.text.len() == self.whole.len()
+    }
+
+    /// An integer, and the power of ten to multiply it by.
+    pub fn exact(&self) -> (BigInt, i64) {
+        let (mantissa, places) = self.mantissa(10);
+        (mantissa, self.exponent - places)
     }
 
     pub fn to_float(&self) -> f64 {

@@ -69,7 +69,8 @@ impl Vm {
 
     fn hash_of_object(&mut self, key: Value) -> Result<u64> {
         if let Some(number) = key.as_float() {
-            return Ok(self.hash_word(number.to_bits()));
+            // The two zeros are `eql?`.
+            return Ok(self.hash_word(if number == 0.0 { Value::FLOAT_ZERO.bits() } else { number.to_bits() }));
         }
         if let Some(number) = key.as_bignum(self) {
             return Ok(self.hasher.hash_one(number));
@@ -87,7 +88,7 @@ impl Vm {
     /// `eql?`, with identity as a shortcut.
     #[inline]
     pub fn is_eql(&mut self, left: Value, right: Value) -> Result<bool> {
-        if left == right || !left.is_heap() {
+        if left == right || (!left.is_heap() && left != Value::FLOAT_ZERO) {
             return Ok(left == right);
         }
         match (left.as_string(), right.as_string()) {

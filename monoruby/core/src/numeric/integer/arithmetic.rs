@@ -10,7 +10,7 @@ use crate::numeric::{coerce, domain_error, float, is_complex, ratio};
 
 /// A Complex takes the operation over, since coercing would make its exact parts inexact.
 fn apply_commutative(vm: &mut Vm, this: Int, operator: Symbol, other: Value) -> Result<Value> {
-    if is_complex(vm, other) {
+    if this.small().is_some() && is_complex(vm, other) {
         return vm.send(other, operator, &[this.value()]);
     }
     coerce::apply(vm, this.value(), operator, other)
@@ -223,11 +223,12 @@ fn sqrt(vm: &mut Vm, _class: Value, number: Int) -> Result<Int> {
     Ok(number.combine(vm, Int::ZERO, |small, _| small.checked_isqrt(), |big, _| big.sqrt()))
 }
 
-/// Division steps close the gap in size first, since the crate's binary algorithm removes one bit at a time.
+/// Euclid's algorithm. The crate's binary one crawls when the sizes differ, as a numerator's and a denominator's do.
 fn big_gcd(left: &BigInt, right: &BigInt) -> BigInt {
     let (mut left, mut right) = (left.abs(), right.abs());
     while right.bits() > 0 {
-        (left, right) = (right.clone(), left % right);
+        left %= &right;
+        std::mem::swap(&mut left, &mut right);
     }
     left
 }

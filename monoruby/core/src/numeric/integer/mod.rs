@@ -3,12 +3,13 @@
 pub(super) mod arithmetic;
 mod bits;
 
-use monoruby_vm::{Array, CodeRange, Conversion, Encoding, RString, Result, Value, Vm, ruby_method, sym};
+use monoruby_vm::{Array, Conversion, Encoding, RString, Result, Value, Vm, ruby_method};
 use num_integer::Integer;
 use num_traits::Zero;
 
+use super::domain_error;
 use super::number::{CInt, Int};
-use super::{ascii_string, domain_error};
+use crate::text::support::{ascii_string, default_internal, encode_char_or_raise, to_encoding};
 
 #[ruby_method("Integer", "zero?", intrinsic = IsZero)]
 fn is_zero(_vm: &Vm, this: Int) -> bool {
@@ -59,15 +60,16 @@ fn to_s(vm: &mut Vm, this: Int, radix: Option<CInt>) -> Result<RString> {
 }
 
 #[ruby_method("Integer", "chr")]
-fn chr(vm: &mut Vm, this: Int, encoding: Option<Value>) -> Result<Value> {
-    let Some(byte) = this.small().and_then(|code| u8::try_from(code).ok()).filter(|_| encoding.is_none()) else {
-        return vm.send(this.value(), sym!("__encoded_character"), encoding.as_slice());
+fn chr(vm: &mut Vm, this: Int, encoding: Option<Value>) -> Result<RString> {
+    let code = this.small().ok_or_else(|| vm.range_error("bignum out of char range"))?;
+    let encoding = match (encoding, code) {
+        (Some(encoding), _) => to_encoding(vm, encoding)?,
+        (None, 0..=127) => Encoding::US_ASCII,
+        (None, 256..) => default_internal(vm).unwrap_or(Encoding::BINARY),
+        (None, _) => Encoding::BINARY,
     };
-    let (encoding, range) =
-        if byte.is_ascii() { (Encoding::US_ASCII, CodeRange::Ascii) } else { (Encoding::BINARY, CodeRange::Valid) };
-    let character = RString::from_bytes(vm, &[byte], encoding)?;
-    character.set_code_range(range);
-    Ok(character.value())
+    let bytes = encode_char_or_raise(vm, encoding, code)?;
+    RString::from_bytes(vm, &bytes, encoding)
 }
 
 #[ruby_method("Integer", "digits")]

@@ -27,11 +27,31 @@ module Kernel
 end
 
 class Class
-  undef_method :module_function, :append_features, :prepend_features, :extend_object
+  undef_method :module_function, :append_features, :prepend_features, :extend_object, :refine
+end
+
+class Refinement
+  undef_method :append_features, :prepend_features, :extend_object
+
+  def include(*) = raise(TypeError, "Refinement#include has been removed")
+  def prepend(*) = raise(TypeError, "Refinement#prepend has been removed")
 end
 
 # The top-level self.
 class << Primitive.kernel_main
   def to_s = +"main"
   alias inspect to_s
+
+  private
+
+  def include(*modules) = Primitive.main_module.include(*modules)
+  def public(*names) = Primitive.main_declare(true, *names)
+  def private(*names) = Primitive.main_declare(false, *names)
+  def define_method(...) = Primitive.main_module.define_method(...)
+  def ruby2_keywords(*names) = Primitive.main_module.__send__(:ruby2_keywords, *names)
+
+  def using(refinements)
+    Primitive.main_using(refinements)
+    self
+  end
 end

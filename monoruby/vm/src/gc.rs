@@ -80,6 +80,11 @@ impl Vm {
         value
     }
 
+    /// Every class and module that a program can see, singleton classes too.
+    pub fn all_modules(&self) -> impl Iterator<Item = crate::Class> {
+        self.roots.permanent.iter().filter_map(|value| value.as_class()).filter(|&class| class != self.internal_class)
+    }
+
     /// Has `sweeper` called after each marking. It must not allocate.
     pub fn add_weak_sweeper(&mut self, sweeper: WeakSweeper) {
         self.roots.weak_sweepers.push(sweeper);

@@ -144,6 +144,11 @@ impl Vm {
         outer.expose(self);
         let functions: Vec<_> = outer.outwards().map(|env| env.code().function()).collect();
         let mut context = CodeContext { parent: Some(outer.code()), ..outer.code().binding() };
+        let place = self.caller_position().filter(|caller| caller.0 == outer.code());
+        context.scope = context.scope.branch_at(match place {
+            Some((_, position)) => position,
+            None => outer.code().function().positions.iter().copied().max().unwrap_or_default(),
+        });
         if let Some(scope) = scope {
             context.scope = LexicalScope::new(scope.module, Some(context.scope));
         }

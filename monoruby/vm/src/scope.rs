@@ -10,16 +10,32 @@ pub struct LexicalScope {
     pub module: Class,
     /// `None` at the top level of a file.
     pub parent: Option<&'static LexicalScope>,
-    /// Each refinement, with where in the source it starts to apply.
-    refinements: RefCell<Vec<(Class, Position)>>,
+    /// Each refinement, with the part of the source that it applies to.
+    refinements: RefCell<Vec<(Class, Span)>>,
+}
+
+/// A part of a source text, both ends included.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub start: Position,
+    pub end: Position,
+}
+
+impl Span {
+    pub const EVERYWHERE: Span =
+        Span { start: Position { line: i32::MIN, column: 0 }, end: Position { line: i32::MAX, column: u32::MAX } };
 }
 
 impl LexicalScope {
     pub fn new(module: Class, parent: Option<&'static LexicalScope>) -> &'static LexicalScope {
-        // Those around it were activated before it opened, wherever that was written.
-        let inherited =
-            parent.iter().flat_map(|it| it.refinements()).map(|it| (it, Position { line: i32::MIN, column: 0 }));
-        Box::leak(Box::new(LexicalScope { module, parent, refinements: RefCell::new(inherited.collect()) }))
+        let refinements = parent.map(|parent| parent.refinements.clone()).unwrap_or_default();
+        Box::leak(Box::new(LexicalScope { module, parent, refinements }))
+    }
+
+    /// A scope in the same modules, in all of which apply the refinements that this one has at `position`.
+    pub fn branch_at(&self, position: Position) -> &'static LexicalScope {
+        let refinements = self.refinements_at(position).into_iter().map(|it| (it, Span::EVERYWHERE)).collect();
+        Box::leak(Box::new(LexicalScope { refinements: RefCell::new(refinements), ..*self }))
     }
 
     /// `Module.nesting`
@@ -28,27 +44,23 @@ impl LexicalScope {
     }
 
     /// Oldest first.
-    pub fn refinements(&self) -> Vec<Class> {
-        self.refinements.borrow().iter().map(|active| active.0).collect()
+    pub fn refinements_at(&self, position: Position) -> Vec<Class> {
+        let refinements = self.refinements.borrow();
+        refinements.iter().filter(|(_, span)| (span.start..=span.end).contains(&position)).map(|it| it.0).collect()
     }
 
     /// The latest refinement of `module` that is active at `position` and has the method.
     fn refined_method(&self, module: Class, name: Symbol, position: Position) -> Option<&'static Method> {
-        let refinements = self.refinements.borrow();
-        let active = refinements
-            .iter()
-            .rev()
-            .filter(|(it, start)| *start <= position && it.data().refined.get() == Some(module));
-        active
-            .filter_map(|(refinement, _)| refinement.own_method(name))
-            .find(|it| !matches!(it.body, MethodBody::Undefined))
+        let active =
+            self.refinements_at(position).into_iter().rev().filter(|it| it.data().refined.get() == Some(module));
+        active.filter_map(|it| it.own_method(name)).find(|it| !matches!(it.body, MethodBody::Undefined))
     }
 }
 
 impl Vm {
-    /// Makes `refinement` apply to the code of `scope` from `start` on.
-    pub fn activate_refinement(&mut self, scope: &LexicalScope, refinement: Class, start: Position) {
-        scope.refinements.borrow_mut().push((refinement, start));
+    /// Makes `refinement` apply to the code of `scope` within `span`.
+    pub fn activate_refinement(&mut self, scope: &LexicalScope, refinement: Class, span: Span) {
+        scope.refinements.borrow_mut().push((refinement, span));
         for name in refinement.method_names() {
             self.method_changed(name);
         }

@@ -35,7 +35,7 @@ fn new_binding(vm: &mut Vm, binding: Binding) -> Native<Binding> {
 
 /// Makes `TOPLEVEL_BINDING` of the main script's environment. It is exposed only when the Binding is used, since most
 /// programs never do that, and exposure slows compiled code.
-pub fn define_toplevel_binding(vm: &mut Vm, env: Env) {
+pub(crate) fn define_toplevel_binding(vm: &mut Vm, env: Env) {
     let binding = new_binding(vm, Binding { env, path: "main", line: 0 });
     vm.define_constant(vm.classes.object, "TOPLEVEL_BINDING", binding.value());
 }

@@ -7,15 +7,16 @@ mod eval;
 mod exception;
 mod fiber;
 mod instance_variables;
+mod memory;
 mod module;
 mod names;
 mod object;
 mod primitives;
 mod truth;
-mod version;
 mod warning;
 
-pub use eval::define_toplevel_binding;
+pub(crate) use eval::define_toplevel_binding;
+pub(crate) use memory::run_all_finalizers;
 use monoruby_vm::{Allocator, Array, Class, Method, MethodBody, Result, Symbol, Value, Visibility, Vm, sym};
 
 pub(crate) fn define(vm: &mut Vm) {
@@ -23,10 +24,11 @@ pub(crate) fn define(vm: &mut Vm) {
     for class in [it.nil, it.true_class, it.false_class, it.method, it.unbound_method] {
         forbid_new(vm, class);
     }
+    vm.define_class("Refinement", it.module);
     eval::define(vm);
     exception::define(vm);
     fiber::define(vm);
-    version::define(vm);
+    memory::define(vm);
     warning::define(vm);
 }
 

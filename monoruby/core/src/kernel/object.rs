@@ -64,7 +64,7 @@ fn hash(vm: &Vm, this: Value) -> Value {
 
 #[ruby_method("BasicObject", "__id__")]
 #[ruby_method("Kernel", "object_id")]
-fn object_id(vm: &mut Vm, this: Value) -> i64 {
+pub(super) fn object_id(vm: &mut Vm, this: Value) -> i64 {
     this.as_object().map_or(this.bits() as i64, |object| vm.object_id(object) + 16)
 }
 

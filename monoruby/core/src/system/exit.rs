@@ -83,6 +83,9 @@ pub fn shut_down(vm: &mut Vm, outcome: Result<()>) -> Status {
     if let Some(error) = error {
         report(vm, error);
     }
+    if let Err(raised) = crate::kernel::run_all_finalizers(vm) {
+        vm.catch(raised);
+    }
     match io::flush_all() {
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => status,
         Err(error) => {

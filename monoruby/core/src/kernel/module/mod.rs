@@ -5,6 +5,7 @@ mod constants;
 mod listing;
 mod methods;
 mod mixins;
+mod refinements;
 mod visibility;
 
 use monoruby_vm::{Args, Array, Block, Class, Encoding, RString, Result, Symbol, Value, Vm, ruby_method, sym};

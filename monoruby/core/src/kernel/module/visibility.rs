@@ -1,7 +1,9 @@
 //! `public`, `protected`, `private` and `module_function`.
 
+use monoruby_vm::bytecode::FunctionKind;
 use monoruby_vm::{
-    Array, Class, Conversion, DefaultVisibility, FromValue, Result, Symbol, Value, Visibility, Vm, ruby_method,
+    Array, Class, Conversion, DefaultVisibility, FromValue, Result, Symbol, Value, Visibility, Vm, primitive,
+    ruby_method,
 };
 
 use crate::kernel::control::calling_env;
@@ -56,6 +58,26 @@ fn protected(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Value> {
 #[ruby_method("Module", "private", private)]
 fn private(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Value> {
     declare(vm, this, names, Visibility::Private)
+}
+
+/// Where the caller's top-level definitions go: Object, or the module that `load` wrapped its file in.
+#[primitive]
+fn main_module(vm: &Vm) -> Class {
+    let top_level = vm.caller_position().and_then(|(code, _)| code.outwards().last());
+    top_level.filter(|code| code.function().kind == FunctionKind::Script).map_or(vm.classes.object, |code| code.definee)
+}
+
+/// `public` or `private` at the top level.
+#[primitive]
+fn main_declare(vm: &mut Vm, public: bool, names: &[Value]) -> Result<Value> {
+    let visibility = if public { Visibility::Public } else { Visibility::Private };
+    match vm.caller_env().filter(|_| names.is_empty()) {
+        Some(env) => {
+            env.set_default_visibility(vm, DefaultVisibility::Plain(visibility));
+            Ok(Value::NIL)
+        }
+        None => declare(vm, main_module(vm), names, visibility),
+    }
 }
 
 #[ruby_method("Module", "public_class_method")]

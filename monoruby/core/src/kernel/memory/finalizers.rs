@@ -1,0 +1,86 @@
+//! `ObjectSpace.define_finalizer`. The finalizers of dead objects run at the next `GC.start` or `define_finalizer`, and
+//! all that are left run at exit.
+
+use std::collections::BTreeMap;
+
+use monoruby_vm::{Array, Block, NativeData, Result, Tracer, Value, Vm, ruby_method, sym};
+
+use crate::kernel::object::object_id;
+
+#[derive(Default)]
+struct Finalizers {
+    /// By object id: the object, which is held weakly, and what to call.
+    waiting: BTreeMap<i64, (Value, Array)>,
+    due: Vec<(i64, Array)>,
+}
+
+impl NativeData for Finalizers {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.waiting.values().for_each(|entry| tracer.mark(entry.1));
+        self.due.iter().for_each(|entry| tracer.mark(entry.1));
+    }
+}
+
+pub(super) fn define(vm: &mut Vm) {
+    vm.add_weak_sweeper(make_due);
+}
+
+fn make_due(vm: &mut Vm, is_live: &dyn Fn(Value) -> bool) {
+    let Finalizers { waiting, due } = vm.state();
+    due.extend(waiting.extract_if(.., |_, entry| !is_live(entry.0)).map(|(id, entry)| (id, entry.1)));
+}
+
+/// An exception in a finalizer only warns.
+pub(super) fn run_due(vm: &mut Vm) -> Result<()> {
+    while let Some((id, finalizers)) = vm.state::<Finalizers>().due.pop() {
+        for finalizer in finalizers.iter() {
+            let Err(raised) = vm.send(finalizer, sym!("call"), &[Value::fixnum(id)]) else { continue };
+            let error = vm.rescue(raised, vm.classes.exception)?;
+            if vm.verbose.is_truthy() {
+                let report = vm.send(error, sym!("full_message"), &[])?;
+                let (finalizer, report) = (vm.inspect(finalizer)?, vm.to_s(report)?.to_string_lossy());
+                vm.write_warning(&format!("warning: Exception in finalizer {finalizer}\n{report}"))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn run_all_finalizers(vm: &mut Vm) -> Result<()> {
+    loop {
+        make_due(vm, &|_| false);
+        if vm.state::<Finalizers>().due.is_empty() {
+            return Ok(());
+        }
+        run_due(vm)?;
+    }
+}
+
+#[ruby_method("ObjectSpace", "define_finalizer", module_function)]
+fn add(vm: &mut Vm, _this: Value, object: Value, finalizer: Option<Value>, block: Option<Block>) -> Result<Array> {
+    vm.check_frozen(object)?;
+    let finalizer = finalizer.or(block.map(|block| block.to_proc().value()));
+    let finalizer = finalizer.ok_or_else(|| vm.argument_error("tried to create Proc object without a block"))?;
+    if !vm.responds_to(finalizer, sym!("call"), true)? {
+        let class = vm.class_name_of(finalizer);
+        return Err(vm.argument_error(format!("wrong type argument {class} (should be callable)")));
+    }
+    let receiver = finalizer.as_proc().map(|it| it.receiver()).or(finalizer.as_bound_method().map(|it| it.receiver()));
+    if receiver.unwrap_or(finalizer) == object {
+        vm.warn("finalizer references object to be finalized")?;
+    }
+    let (id, empty) = (object_id(vm, object), Array::new(vm));
+    let finalizers = vm.state::<Finalizers>().waiting.entry(id).or_insert((object, empty)).1;
+    if !finalizers.as_slice(vm).contains(&finalizer) {
+        finalizers.push(vm, finalizer)?;
+    }
+    run_due(vm).map(|()| Array::of(vm, [Value::fixnum(0), finalizer]))
+}
+
+#[ruby_method("ObjectSpace", "undefine_finalizer", module_function)]
+fn remove(vm: &mut Vm, _this: Value, object: Value) -> Result<Value> {
+    vm.check_frozen(object)?;
+    let id = object_id(vm, object);
+    vm.state::<Finalizers>().waiting.remove(&id);
+    Ok(object)
+}

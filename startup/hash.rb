@@ -25,7 +25,7 @@ class Hash
 
   def any?(pattern = (no_pattern = true), &)
     if !no_pattern
-      Primitive.enumerable_warn_unused_block if block_given?
+      Primitive.array_warn_unused_block if block_given?
       __each_entry { |key, value| return true if pattern === [key, value] }
     elsif !block_given?
       return Primitive.hash_size(self) > 0

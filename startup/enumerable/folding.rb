@@ -9,7 +9,7 @@ module Enumerable
       return memo
     end
     raise ArgumentError, "wrong number of arguments (given 0, expected 1..2)" if empty
-    Primitive.enumerable_warn_unused_block if block_given? && $VERBOSE
+    Primitive.array_warn_unused_block(true) if block_given?
     empty, memo, operator = true, nil, memo if no_operator
     operator = Primitive.enumerable_method_name(operator)
     each do |packed|

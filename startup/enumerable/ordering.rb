@@ -73,7 +73,7 @@ module Enumerable
 
   def __order(left, right)
     return Primitive.enumerable_compare(left, right) unless block_given?
-    Primitive.enumerable_order(yield(left, right), left, right)
+    Primitive.comparable_sign(yield(left, right), left, right)
   end
 
   # The first item that none lies beyond, in the direction of `sign`.

@@ -12,7 +12,7 @@ module Enumerable
       return Primitive.enumerator(self, :find_index) unless block_given?
       each { |yielded| return index if __pass(yielded, &); index += 1; nil }
     else
-      Primitive.enumerable_warn_unused_block if block_given?
+      Primitive.array_warn_unused_block if block_given?
       each { |packed| return index if Primitive.enumerable_equal(packed, wanted); index += 1; nil }
     end
     nil
@@ -27,7 +27,7 @@ module Enumerable
   def count(wanted = (any = true), &)
     count = 0
     if !any
-      Primitive.enumerable_warn_unused_block if block_given?
+      Primitive.array_warn_unused_block if block_given?
       each { |packed| count += 1 if Primitive.enumerable_equal(packed, wanted); nil }
     elsif block_given?
       each { |yielded| count += 1 if __pass(yielded, &); nil }
@@ -38,25 +38,25 @@ module Enumerable
   end
 
   def all?(pattern = (no_pattern = true), &)
-    Primitive.enumerable_warn_unused_block if !no_pattern && block_given?
+    Primitive.array_warn_unused_block if !no_pattern && block_given?
     each { |yielded| return false unless __holds?(yielded, no_pattern, pattern, &) }
     true
   end
 
   def any?(pattern = (no_pattern = true), &)
-    Primitive.enumerable_warn_unused_block if !no_pattern && block_given?
+    Primitive.array_warn_unused_block if !no_pattern && block_given?
     each { |yielded| return true if __holds?(yielded, no_pattern, pattern, &) }
     false
   end
 
   def none?(pattern = (no_pattern = true), &)
-    Primitive.enumerable_warn_unused_block if !no_pattern && block_given?
+    Primitive.array_warn_unused_block if !no_pattern && block_given?
     each { |yielded| return false if __holds?(yielded, no_pattern, pattern, &) }
     true
   end
 
   def one?(pattern = (no_pattern = true), &)
-    Primitive.enumerable_warn_unused_block if !no_pattern && block_given?
+    Primitive.array_warn_unused_block if !no_pattern && block_given?
     count = 0
     each { |yielded| return false if __holds?(yielded, no_pattern, pattern, &) && (count += 1) > 1 }
     count == 1

@@ -4,6 +4,8 @@ use monoruby_vm::{
     Args, Array, Block, Class, FromValue, NativeData, Result, Symbol, Value, Vm, primitive, ruby_method, sym,
 };
 
+use super::array::ordering_from;
+
 #[derive(Default)]
 struct Classes(Option<EnumeratorClasses>);
 
@@ -96,11 +98,6 @@ fn enumerable_method_name(_vm: &Vm, name: Symbol) -> Symbol {
 }
 
 #[primitive]
-fn enumerable_warn_unused_block(vm: &mut Vm) -> Result<()> {
-    vm.warn("given block not used")
-}
-
-#[primitive]
 fn enumerable_block_needs_pair(_vm: &Vm, block: Option<Block>) -> bool {
     block.is_some_and(|block| block.is_lambda() && block.code().function().parameters.required > 1)
 }
@@ -119,24 +116,7 @@ fn enumerable_compare(vm: &mut Vm, left: Value, right: Value) -> Result<i64> {
         return Ok(left.cmp(&right) as i64);
     }
     let order = vm.send(left, sym!("<=>"), &[right])?;
-    enumerable_order(vm, order, left, right)
-}
-
-/// Reads what `<=>` or a comparing block returned.
-#[primitive]
-fn enumerable_order(vm: &mut Vm, order: Value, left: Value, right: Value) -> Result<i64> {
-    if let Some(order) = order.as_fixnum() {
-        return Ok(order);
-    }
-    if order.is_nil() {
-        let other =
-            if right.is_heap() && right.as_float().is_none() { vm.class_name_of(right) } else { vm.inspect(right)? };
-        return Err(vm.argument_error(format!("comparison of {} with {other} failed", vm.class_name_of(left))));
-    }
-    if vm.send(order, sym!(">"), &[Value::fixnum(0)])?.is_truthy() {
-        return Ok(1);
-    }
-    Ok(-i64::from(vm.send(order, sym!("<"), &[Value::fixnum(0)])?.is_truthy()))
+    Ok(ordering_from(vm, order, left, right)? as i64)
 }
 
 #[primitive]

@@ -1,7 +1,8 @@
 //! What the containers have in common: digging, hashing and describing their contents.
 
-use monoruby_vm::{Array, NativeData, RString, Result, ShapeId, Value, Vm, sym};
+use monoruby_vm::{Array, RString, Result, Value, Vm, sym};
 
+use super::array::inspect_element;
 use crate::text::support::append;
 
 /// [`Vm::is_equal`] or [`Vm::is_eql`].
@@ -29,55 +30,14 @@ pub(super) fn dig_into(vm: &mut Vm, value: Value, path: &[Value]) -> Result<Valu
     found.ok_or_else(|| vm.type_error(format!("{} does not have #dig method", vm.class_name_of(value))))
 }
 
-/// How many times hashing has come back to a container that it was already in.
-#[derive(Default)]
-struct CyclesMet(u64);
-
-impl NativeData for CyclesMet {}
-
-/// Passes each part's hash to `absorb`, and says whether it got through them all. It gives up on a container that
-/// leads to a cycle, because two such may be equal although they unroll differently.
+/// Folds a value's hash into those of the values before it.
 #[inline]
-pub(super) fn hash_parts(
-    vm: &mut Vm,
-    container: Value,
-    mut next_part: impl FnMut(&mut Vm) -> Option<Value>,
-    mut absorb: impl FnMut(&Vm, u64),
-) -> Result<bool> {
-    while let Some(part) = next_part(vm) {
-        let hash = if !part.is_heap() || matches!(part.shape(), ShapeId::STRING | ShapeId::FLOAT) {
-            vm.hash_of(part)?
-        } else {
-            let before = vm.state::<CyclesMet>().0;
-            let hash = vm.guard_recursion(sym!("hash"), container, Value::NIL, |vm| vm.hash_of(part))?;
-            let met = &mut vm.state::<CyclesMet>().0;
-            *met += u64::from(hash.is_none());
-            let Some(hash) = hash.filter(|_| *met == before) else { return Ok(false) };
-            hash
-        };
-        absorb(vm, hash);
-    }
-    Ok(true)
-}
-
-/// What `hash` returns for a container whose parts have an order.
-#[inline]
-pub(super) fn hash_sequence(
-    vm: &mut Vm,
-    container: Value,
-    mut mixed: u64,
-    next_part: impl FnMut(&mut Vm) -> Option<Value>,
-) -> Result<Value> {
-    let complete = hash_parts(vm, container, next_part, |vm, hash| mixed = vm.hash_word(mixed.rotate_left(7) ^ hash))?;
-    Ok(Value::fixnum(if complete { mixed as i64 >> 1 } else { 0 }))
-}
-
-pub(super) fn inspected(vm: &mut Vm, value: Value) -> Result<RString> {
-    let shown = vm.send(value, sym!("inspect"), &[])?;
-    vm.to_s(shown)
+pub(super) fn mix_hash(vm: &mut Vm, mixed: u64, value: Value) -> Result<u64> {
+    let hash = vm.hash_of(value)?;
+    Ok(vm.hash_word(mixed.rotate_left(7) ^ hash))
 }
 
 pub(super) fn append_inspected(vm: &mut Vm, text: RString, value: Value) -> Result<()> {
-    let shown = inspected(vm, value)?;
+    let shown = inspect_element(vm, value)?;
     append(vm, text, shown)
 }

@@ -3,7 +3,8 @@
 use monoruby_vm::{Hash, Result, Symbol, Value, Vm, ruby_method, sym};
 
 use super::locked;
-use crate::collections::shared::{Equality, hash_parts};
+use crate::collections::array::hash_container;
+use crate::collections::shared::{Equality, mix_hash};
 
 fn is_subset(vm: &mut Vm, part: Hash, whole: Hash, same: Equality) -> Result<bool> {
     if part.len() > whole.len() {
@@ -76,12 +77,11 @@ fn properly_contains(vm: &mut Vm, this: Hash, other: Hash) -> Result<bool> {
 /// The pairs' codes are added up, because their order does not count.
 #[ruby_method("Hash", "hash")]
 pub(in crate::collections) fn hash_code(vm: &mut Vm, this: Hash) -> Result<Value> {
-    let mut parts = this.iter().flat_map(<[Value; 2]>::from);
-    let (mut sum, mut pending_key) = (vm.hash_word(!(this.len() as u64)), None::<u64>);
-    let absorb = |vm: &Vm, hash| match pending_key.take() {
-        Some(key) => sum = sum.wrapping_add(vm.hash_word(key.rotate_left(7) ^ hash)),
-        None => pending_key = Some(hash),
-    };
-    let complete = hash_parts(vm, this.value(), |_| parts.next(), absorb)?;
-    Ok(Value::fixnum(if complete { sum as i64 >> 1 } else { 0 }))
+    let sum = hash_container(vm, this.value(), |vm| {
+        this.iter().try_fold(vm.hash_word(!(this.len() as u64)), |sum, (key, value)| {
+            let key = mix_hash(vm, 0, key)?;
+            Ok(sum.wrapping_add(mix_hash(vm, key, value)?))
+        })
+    })?;
+    Ok(Value::fixnum(sum as i64 >> 1))
 }

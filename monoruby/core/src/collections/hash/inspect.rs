@@ -3,7 +3,8 @@
 use monoruby_vm::{Hash, RString, Result, Symbol, Value, Vm, ruby_method, sym};
 
 use super::locked;
-use crate::collections::shared::{append_inspected, inspected};
+use crate::collections::array::inspect_element;
+use crate::collections::shared::append_inspected;
 use crate::text::support::append;
 
 #[ruby_method("Hash", "inspect", "to_s")]
@@ -35,7 +36,7 @@ fn describe_pairs(vm: &mut Vm, hash: Hash) -> Result<RString> {
 fn append_label(vm: &mut Vm, text: RString, name: Symbol) -> Result<()> {
     let spelling = RString::from_static(vm, name.bytes(), name.encoding());
     let stem = name.bytes().strip_suffix(b"?").or(name.bytes().strip_suffix(b"!")).unwrap_or(name.bytes());
-    let label = if is_identifier(vm, name, stem)? { spelling } else { inspected(vm, spelling.value())? };
+    let label = if is_identifier(vm, name, stem)? { spelling } else { inspect_element(vm, spelling.value())? };
     append(vm, text, label)?;
     text.push_bytes(vm, b": ")
 }
@@ -44,5 +45,5 @@ fn append_label(vm: &mut Vm, text: RString, name: Symbol) -> Result<()> {
 pub(in crate::collections) fn is_identifier(vm: &mut Vm, name: Symbol, stem: &[u8]) -> Result<bool> {
     let is_word = stem.first().is_some_and(|first| !first.is_ascii_digit())
         && stem.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii());
-    Ok(is_word && (stem.is_ascii() || !inspected(vm, name.into())?.as_bytes(vm).starts_with(b":\"")))
+    Ok(is_word && (stem.is_ascii() || !inspect_element(vm, name.into())?.as_bytes(vm).starts_with(b":\"")))
 }

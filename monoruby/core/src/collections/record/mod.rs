@@ -8,8 +8,9 @@ use monoruby_vm::{
     NativeData, NativeFunction, Placement, RString, Result, Symbol, Value, Visibility, Vm, primitive, ruby_method, sym,
 };
 
+use super::array::hash_container;
 use super::hash::{hash_store_pair, is_identifier};
-use super::shared::{Equality, append_inspected, collect, hash_sequence};
+use super::shared::{Equality, append_inspected, collect, mix_hash};
 use crate::text::support::append;
 
 #[derive(Clone, Copy)]
@@ -279,8 +280,16 @@ fn is_eql(vm: &mut Vm, this: Record, other: Value) -> Result<bool> {
 #[ruby_method("Struct", "hash")]
 #[ruby_method("Data", "hash")]
 fn hash_code(vm: &mut Vm, this: Record) -> Result<Value> {
-    let (class, mut members) = (vm.real_class_of(this.object), this.layout.members.iter());
-    hash_sequence(vm, this.object, class.value().bits(), |vm| Some(this.get(vm, *members.next()?)))
+    let members = this.layout.members;
+    let combine = |vm: &mut Vm| {
+        members.iter().try_fold(vm.real_class_of(this.object).value().bits(), |mixed, &member| {
+            let value = this.get(vm, member);
+            mix_hash(vm, mixed, value)
+        })
+    };
+    let may_recur = members.iter().any(|&member| this.get(vm, member).is_heap());
+    let hash = if may_recur { hash_container(vm, this.object, combine)? } else { combine(vm)? };
+    Ok(Value::fixnum(hash as i64 >> 1))
 }
 
 fn copy_members(vm: &mut Vm, this: Record, original: Value) -> Result<Value> {

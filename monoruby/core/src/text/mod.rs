@@ -16,4 +16,5 @@ pub(crate) fn define(vm: &mut Vm) {
     encoding::define(vm);
     regexp::define(vm);
     string::define(vm);
+    transcode::define(vm);
 }

@@ -22,7 +22,9 @@ mod unicode;
 use monoruby_vm::{Encoding, RString, Result, Vm};
 
 pub(super) use compare::{casecmp, casecmp_equal, ends_with_any};
+pub(super) use dump::dump_bytes;
 pub(super) use index::slice;
+pub(super) use scrub::{invalid_length, scrub};
 pub(super) use successor::successor;
 
 use super::support::encoding_error;

@@ -81,9 +81,13 @@ class Complex
   def -@ = Primitive.complex_new(-@real, -@imaginary)
 
   def +(other)
-    return Primitive.complex_new(@real + other.real, @imaginary + other.imaginary) if Primitive.is_a(other, Complex)
-
-    __real?(other) ? Primitive.complex_new(@real + other, @imaginary) : Primitive.numeric_coerce_apply(self, :+, other)
+    if Primitive.is_a(other, Complex)
+      Primitive.complex_new(__sum(@real, other.real), __sum(@imaginary, other.imaginary))
+    elsif __real?(other)
+      Primitive.complex_new(__sum(@real, other), @imaginary)
+    else
+      Primitive.numeric_coerce_apply(self, :+, other)
+    end
   end
 
   def -(other)
@@ -98,7 +102,7 @@ class Complex
       imaginary = other.imaginary
       Primitive.complex_new(
         __product(@real, real) - __product(@imaginary, imaginary),
-        __product(@real, imaginary) + __product(@imaginary, real)
+        __sum(__product(@real, imaginary), __product(@imaginary, real))
       )
     elsif __real?(other)
       Primitive.complex_new(@real * other, @imaginary * other)
@@ -116,11 +120,11 @@ class Complex
     other = other.real if Primitive.is_a(other, Complex) && 0.equal?(other.imaginary)
     return __whole_power(other) if Primitive.is_a(other, Integer)
     return Primitive.numeric_coerce_apply(self, :**, other) unless Primitive.is_a(other, Complex) || __real?(other)
-    return Primitive.complex_new(0, 0) if self == 0
     return Complex.polar(abs**other, arg * other) unless Primitive.is_a(other, Complex)
 
     logarithm = Math.log(abs)
-    Complex.polar(Math.exp(other.real * logarithm - other.imaginary * arg), arg * other.real + other.imaginary * logarithm)
+    radius = Math.exp(other.real * logarithm - other.imaginary * arg)
+    Complex.polar(radius, arg * other.real + other.imaginary * logarithm)
   end
 
   def ==(other)
@@ -185,6 +189,13 @@ class Complex
     @real
   end
 
+  # An exact zero leaves the sign of -0.0 alone.
+  def __sum(left, right)
+    return right if Primitive.identical(left, 0)
+
+    Primitive.identical(right, 0) ? left : left + right
+  end
+
   # Zero times infinity is zero here, so that one infinite part does not spoil the other.
   def __product(left, right)
     product = left * right
@@ -205,15 +216,16 @@ class Complex
     imaginary = other.imaginary
     if real.abs > imaginary.abs
       ratio = imaginary.__send__(operator, real)
-      __quotients(@real + @imaginary * ratio, @imaginary - @real * ratio, operator, real * (1 + ratio * ratio))
+      __quotients(__sum(@real, @imaginary * ratio), @imaginary - @real * ratio, operator, real * (1 + ratio * ratio))
     else
       ratio = real.__send__(operator, imaginary)
-      __quotients(@real * ratio + @imaginary, @imaginary * ratio - @real, operator, imaginary * (1 + ratio * ratio))
+      __quotients(__sum(@real * ratio, @imaginary), @imaginary * ratio - @real, operator, imaginary * (1 + ratio * ratio))
     end
   end
 
   def __quotients(real, imaginary, operator, divisor)
-    Primitive.complex_new(__simplest(real.__send__(operator, divisor)), __simplest(imaginary.__send__(operator, divisor)))
+    real = __simplest(real.__send__(operator, divisor))
+    Primitive.complex_new(real, __simplest(imaginary.__send__(operator, divisor)))
   end
 
   def __simplest(part) = Primitive.is_a(part, Rational) && part.denominator == 1 ? part.numerator : part
@@ -221,7 +233,7 @@ class Complex
   def __whole_power(count)
     return Primitive.complex_new(1, 0) if count == 0
     return self if count == 1
-    return Primitive.complex_new(0, 0) if self == 0
+    return Primitive.complex_new(0**count, 0) if self == 0
     return __aligned_power(count) if @real == 0 || @imaginary == 0 || @real.abs == @imaginary.abs
     return Complex.polar(abs**count, arg * count) if count.bit_length > 62
     return (1r / self)**-count if count < 0
@@ -232,7 +244,8 @@ class Complex
       result = result ? result * square : square if count.odd?
       return result if (count >>= 1) == 0
 
-      square = Primitive.complex_new(square.real * square.real - square.imaginary * square.imaginary, 2 * square.real * square.imaginary)
+      real, imaginary = square.rectangular
+      square = Primitive.complex_new(real * real - imaginary * imaginary, 2 * real * imaginary)
     end
   end
 

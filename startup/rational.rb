@@ -32,10 +32,7 @@ class Rational
   alias quo /
 
   def fdiv(other)
-    return to_f / 0.0 if __exact?(other) && other == 0
-
-    quotient = self / other
-    Primitive.is_a(quotient, Rational) ? quotient.to_f : quotient
+    other == 0 ? to_f / 0.0 : (self / other).to_f
   end
 
   def **(other)
@@ -119,7 +116,9 @@ class Rational
   def __exact?(other) = Primitive.is_a(other, Rational) || Primitive.is_a(other, Integer)
 
   def __inexact(operator, other)
-    Primitive.is_a(other, Float) ? to_f.__send__(operator, other) : Primitive.numeric_coerce_apply(self, operator, other)
+    return to_f.__send__(operator, other) if Primitive.is_a(other, Float)
+
+    Primitive.numeric_coerce_apply(self, operator, other)
   end
 
   class << self

@@ -154,8 +154,10 @@ fn to_i(vm: &mut Vm, this: f64) -> Result<Int> {
     Int::truncating(vm, this)
 }
 
-/// The magnitudes that print without an exponent.
-const POSITIONAL: std::ops::Range<f64> = 1e-4..1e16;
+/// Whether a number prints without an exponent. Sixteen digits before the point need a fraction to earn it.
+fn is_positional(magnitude: f64) -> bool {
+    magnitude == 0.0 || (1e-4..1e15).contains(&magnitude) || (magnitude >= 1e15 && magnitude.fract() != 0.0)
+}
 
 /// Splits what Rust's `{:e}` prints.
 pub fn split_scientific(text: &str) -> (&str, i32) {
@@ -168,9 +170,7 @@ pub fn to_text(number: f64) -> String {
     match number {
         f64::INFINITY => "Infinity".into(),
         f64::NEG_INFINITY => "-Infinity".into(),
-        _ if number.is_nan() || number == 0.0 || POSITIONAL.contains(&number.abs()) => {
-            ryu::Buffer::new().format(number).into()
-        }
+        _ if number.is_nan() || is_positional(number.abs()) => ryu::Buffer::new().format(number).into(),
         _ => {
             let scientific = format!("{number:e}");
             let (mantissa, exponent) = split_scientific(&scientific);

@@ -1,4 +1,4 @@
-//! The Math module. It uses the C library's functions, as CRuby does, so that the last digits agree.
+//! The Math module. Like CRuby's, its results come from the C library.
 
 use std::f64::consts::{E, LN_2, LOG10_2, PI};
 use std::ffi::c_int;
@@ -85,7 +85,6 @@ functions! {
     atanh "atanh" c::atanh, -1.0..=1.0;
     exp "exp" f64::exp, ANY;
     expm1 "expm1" f64::exp_m1, ANY;
-    log1p "log1p" f64::ln_1p, -1.0..=f64::INFINITY;
     erf "erf" c::erf, ANY;
     erfc "erfc" c::erfc, ANY;
     cbrt "cbrt" f64::cbrt, ANY;
@@ -119,8 +118,19 @@ fn logarithm_argument(vm: &mut Vm, name: &str, value: Value) -> Result<(f64, f64
 
 #[ruby_method("Math", "log", module_function)]
 fn log(vm: &mut Vm, _module: Value, number: Value, base: Option<Value>) -> Result<f64> {
-    let mut natural = |value| logarithm_argument(vm, "log", value).map(|(rest, twos)| rest.ln() + twos * LN_2);
-    Ok(natural(number)? / base.map_or(Ok(1.0), natural)?)
+    let (rest, twos) = logarithm_argument(vm, "log", number)?;
+    let Some(base) = base else { return Ok(rest.ln() + twos * LN_2) };
+    let (base, base_twos) = logarithm_argument(vm, "log", base)?;
+    let logarithm = rest.ln() / (base.ln() + base_twos * LN_2);
+    Ok(if twos == 0.0 { logarithm } else { logarithm + twos / (base.log2() + base_twos) })
+}
+
+#[ruby_method("Math", "log1p", module_function)]
+fn log1p(vm: &mut Vm, module: Value, number: Value) -> Result<f64> {
+    match f64::from_value(vm, number)? {
+        f64::INFINITY => log(vm, module, number, None),
+        float => Ok(check_domain(vm, "log1p", float, -1.0..=f64::INFINITY)?.ln_1p()),
+    }
 }
 
 #[ruby_method("Math", "log2", module_function)]

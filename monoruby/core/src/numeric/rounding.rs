@@ -119,8 +119,8 @@ fn round_float(vm: &mut Vm, number: f64, digits: Option<CInt>, rounding: Roundin
     }
 }
 
-/// Up to this many decimals, a Float that is the nearest to a boundary counts as on it, so `0.285` is a tie.
-const FORGIVING_DIGITS: i32 = 14;
+/// More decimals than this are rounded exactly.
+const MAX_SCALED_DIGITS: i32 = 14;
 
 fn round_decimals(number: f64, digits: i32, rounding: Rounding) -> f64 {
     // A decimal digit is worth between three and four bits, and a Float holds 17 of them.
@@ -129,22 +129,38 @@ fn round_decimals(number: f64, digits: i32, rounding: Rounding) -> f64 {
     if number == 0.0 || !number.is_finite() || digits >= 17 - whole_digits {
         return number;
     }
-    if digits > FORGIVING_DIGITS {
+    if digits < -exponent / 4 && !rounding.grows(number < 0.0, Ordering::Less, false) {
+        return 0.0;
+    }
+    if digits > MAX_SCALED_DIGITS {
         let (numerator, denominator) = ratio::from_float(number);
         let scale = BigInt::from(10).pow(digits as u32);
         return ratio::to_float(&rounding.divide(&(numerator * &scale), &denominator), &scale);
     }
-    let (magnitude, scale) = (number.abs(), 10_i64.pow(digits as u32) as f64);
-    let mut units = (magnitude * scale).floor();
-    if (units + 1.0) / scale <= magnitude {
-        units += 1.0;
-    } else if units / scale > magnitude {
-        units -= 1.0;
-    }
-    let half = magnitude.total_cmp(&((units + 0.5) / scale));
-    if units / scale != magnitude && rounding.grows(number < 0.0, half, units % 2.0 == 1.0) {
-        units += 1.0;
-    }
+    round_scaled(number, 10_i64.pow(digits as u32) as f64, rounding)
+}
+
+/// Rounds in Float arithmetic, whose errors CRuby's results share. A Float that is the nearest to a boundary counts as
+/// on it, so `0.285` is a tie. Only `ceil` makes no such allowance.
+fn round_scaled(number: f64, scale: f64, rounding: Rounding) -> f64 {
+    let magnitude = number.abs();
+    let nearest = (magnitude * scale).round();
+    let units = match rounding {
+        Rounding::Ceiling => (number * scale).ceil(),
+        Rounding::Truncate if number < 0.0 => (number * scale).ceil(),
+        Rounding::Floor | Rounding::Truncate => {
+            let below = (number * scale).floor();
+            below + f64::from((below + 1.0) / scale <= number)
+        }
+        Rounding::HalfUp => nearest + f64::from((nearest + 0.5) / scale <= magnitude),
+        Rounding::HalfDown => nearest - f64::from((nearest - 0.5) / scale >= magnitude),
+        Rounding::HalfEven => {
+            let (whole, decimals) = (magnitude.trunc() * scale, magnitude.fract() * scale);
+            let (below, rest) = (whole + decimals.floor(), decimals.fract());
+            let is_tie = rest == 0.5 || (below + 0.5) / scale <= magnitude;
+            below + f64::from(rest > 0.5 || (is_tie && below % 2.0 == 1.0))
+        }
+    };
     (units / scale).copysign(number)
 }
 

@@ -105,7 +105,8 @@ fn remainder(vm: &mut Vm, this: Int, other: Value) -> Result<Value> {
             other.as_divisor(vm)?;
             Ok(this.combine(vm, other, i64::checked_rem, |left, right| left % right).value())
         }
-        None => vm.send(this.value(), sym!("__remainder"), &[other]),
+        None if this.small().is_some() => vm.send(this.value(), sym!("__remainder"), &[other]),
+        None => coerce::apply(vm, this.value(), sym!("remainder"), other),
     }
 }
 

@@ -35,7 +35,7 @@ class Time
     when :local
       @offset, @zone, @dst = __local_zone(to_i)
       @kind = :local
-    when :utc then @kind, @offset, @zone, @dst = :utc, 0, "UTC".encode(Encoding::US_ASCII), false
+    when :utc then @kind, @offset, @zone, @dst = :utc, 0, (+"UTC").force_encoding(Encoding::US_ASCII), false
     when Numeric then @kind, @offset, @zone, @dst = :fixed, place, nil, false
     else
       raise TypeError, "can't convert #{Primitive.class_of(place)} into an exact number" unless offset || place.respond_to?(:utc_to_local)

@@ -64,13 +64,13 @@ class Array
   alias reduce inject
 
   def sort_by(&)
-    block_given? && Primitive.has_builtin_each(self) ? __sort_by(&) : super
+    block_given? && Primitive.has_builtin_each(self) ? __sort_elements_by(&) : super
   end
 
   def sort_by!(&)
     return Primitive.sized_enumerator(self, :sort_by!) unless block_given?
     Primitive.check_frozen(self)
-    Primitive.array_length(self) > 1 ? Primitive.array_replace(self, __sort_by(&)) : self
+    Primitive.array_length(self) > 1 ? Primitive.array_replace(self, __sort_elements_by(&)) : self
   end
 
   private
@@ -79,7 +79,7 @@ class Array
     Primitive.is_a(value, Float) || Primitive.is_a(value, Integer) || Primitive.is_a(value, Rational)
   end
 
-  def __sort_by
+  def __sort_elements_by
     values = Primitive.array_with_capacity(Primitive.array_length(self))
     keys = Primitive.array_with_capacity(Primitive.array_length(self))
     i = 0

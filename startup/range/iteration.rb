@@ -63,23 +63,22 @@ class Range
   end
 
   def bsearch(&)
-    return to_enum(:bsearch) unless block_given?
     first = Primitive.range_begin(self)
     last = Primitive.range_end(self)
+    floats = Primitive.is_a(first, Float) || Primitive.is_a(last, Float)
+    unless floats || (Primitive.is_a(first || last, Integer) && Primitive.is_a(last || first, Integer))
+      raise TypeError, "can't do binary search for #{Primitive.class_of(first)}"
+    end
+    return to_enum(:bsearch) unless block_given?
+
     past_end = Primitive.range_excludes_end(self) ? 0 : 1
-    if Primitive.is_a(first, Float) || Primitive.is_a(last, Float)
-      low = Primitive.range_float_rank(first.nil? ? -Float::INFINITY : Float(first))
-      high = Primitive.range_float_rank(last.nil? ? Float::INFINITY : Float(last))
+    if floats
+      low = Primitive.range_float_rank(first ? Float(first) : -Float::INFINITY)
+      high = Primitive.range_float_rank(last ? Float(last) : Float::INFINITY)
       rank = __bisect(low - 1, high + past_end) { |middle| yield Primitive.range_float_at_rank(middle) }
       Primitive.range_float_at_rank(rank) if rank
-    elsif Primitive.is_a(first, Integer) && Primitive.is_a(last, Integer)
-      __bisect(first - 1, last + past_end, &)
-    elsif Primitive.is_a(first, Integer) && last.nil?
-      __bisect(first - 1, __gallop(first, 1, &) + 1, &)
-    elsif first.nil? && Primitive.is_a(last, Integer)
-      __bisect(__gallop(last, -1, &) - 1, last + past_end, &)
     else
-      raise TypeError, "can't do binary search for #{Primitive.class_of(first)}"
+      __bisect((first || __gallop(last, -1, &)) - 1, last ? last + past_end : __gallop(first, 1, &) + 1, &)
     end
   end
 
@@ -114,8 +113,9 @@ class Range
     first = Primitive.range_begin(self)
     last = Primitive.range_end(self)
     to_enum(:reverse_each) do
-      __cannot_iterate_from(last) if last.nil? || ((first.nil? || Primitive.is_a(first, Integer)) && !Primitive.is_a(last, Integer))
-      first.nil? ? Float::INFINITY : size
+      next Float::INFINITY if first.nil? && Primitive.is_a(last, Integer)
+      countable = Primitive.is_a(first, Integer) ? Primitive.is_a(last, Numeric) : first.respond_to?(:succ) && !last.nil?
+      countable ? size : __cannot_iterate_from(last)
     end
   end
 
@@ -133,7 +133,7 @@ class Range
     unless block_given?
       arguments = no_step ? [] : [step]
       excludes_end = Primitive.range_excludes_end(self)
-      return Primitive.range_arithmetic_sequence(self, name, arguments, first, last, step, excludes_end) if numeric
+      return Primitive.range_arithmetic_sequence(self, name, arguments, {}, first, last, step, excludes_end) if numeric
       raise ArgumentError, "#step for non-numeric beginless ranges is meaningless" if beginless
       return to_enum(name, *arguments)
     end

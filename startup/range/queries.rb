@@ -12,6 +12,7 @@ class Range
     first = Primitive.range_begin(self)
     last = Primitive.range_end(self)
     return __covers?(value) if __linear?(first) || __linear?(last)
+    return true if first.nil? && last.nil? && __linear?(value)
     raise TypeError, "cannot determine inclusion in beginless/endless ranges" if first.nil? || last.nil?
     return super unless Primitive.is_a(first, String) && Primitive.is_a(last, String)
 
@@ -46,19 +47,16 @@ class Range
   def first(count = (no_count = true; nil))
     first = Primitive.range_begin(self)
     raise RangeError, "cannot get the first element of beginless range" if Primitive.identical(first, nil)
-    no_count ? first : __take(Primitive.to_long(count))
+    no_count ? first : __leading_elements(self, count)
   end
 
   def last(count = (no_count = true; nil))
     last = Primitive.range_end(self)
     raise RangeError, "cannot get the last element of endless range" if Primitive.identical(last, nil)
     return last if no_count
-    return to_a.last(count) unless __integers? && Primitive.has_builtin_each(self)
-
-    count = Primitive.to_long(count)
-    raise ArgumentError, "negative array size" if count < 0
-    stop = Primitive.range_begin(self) + __length
-    ((count < __length ? stop - count : Primitive.range_begin(self))...stop).to_a
+    return to_a.last(count) unless __counts_down? && Primitive.has_builtin_each(self)
+    raise ArgumentError, "negative array size" if (count = Primitive.to_long(count)) < 0
+    __leading_elements(reverse_each, count).reverse!
   end
 
   def min(count = (no_count = true; nil))
@@ -69,7 +67,7 @@ class Range
       raise RangeError, "cannot get the minimum of endless range with custom comparison method" if last.nil?
       return super
     end
-    return __take(Primitive.to_long(count)) unless no_count
+    return __leading_elements(self, count) unless no_count
     return first if last.nil?
     order = Primitive.comparable_sign(first <=> last, first, last)
     first if order < 0 || (order == 0 && !Primitive.range_excludes_end(self))
@@ -80,7 +78,8 @@ class Range
     last = Primitive.range_end(self)
     excludes_end = Primitive.range_excludes_end(self)
     raise RangeError, "cannot get the maximum of endless range" if last.nil?
-    if block_given? || !no_count || (excludes_end && !Primitive.is_a(last, Numeric))
+    return __leading_elements(reverse_each, count) unless no_count || block_given?
+    if block_given? || (excludes_end && !Primitive.is_a(last, Numeric))
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if first.nil?
       return super
     end
@@ -90,18 +89,24 @@ class Range
     return last unless excludes_end
     raise TypeError, "cannot exclude non Integer end value" unless Primitive.is_a(last, Integer)
     return if order == 0
-    raise TypeError, "cannot exclude end value with non Integer begin value" unless Primitive.is_a(first, Integer)
+    raise TypeError, "cannot exclude end value with non Integer begin value" unless __counts_down?
     last - 1
   end
 
   def minmax
-    block_given? ? super : [min, max]
+    return super if block_given?
+    greatest = max
+    [min, greatest]
   end
 
   private
 
   def __integers?
     Primitive.is_a(Primitive.range_begin(self), Integer) && Primitive.is_a(Primitive.range_end(self), Integer)
+  end
+
+  def __counts_down?
+    __integers? || (Primitive.range_begin(self).nil? && Primitive.is_a(Primitive.range_end(self), Integer))
   end
 
   def __length
@@ -121,10 +126,11 @@ class Range
     Primitive.is_a(value, Numeric) || (!Primitive.is_a(value, String) && (Primitive.is_a(value, Time) || value.respond_to?(:to_int)))
   end
 
-  def __take(count)
+  def __leading_elements(source, count)
+    count = Primitive.to_long(count)
     raise ArgumentError, "negative array size (or size too big)" if count < 0
     taken = []
-    each do |element|
+    source.each do |element|
       break if Primitive.array_length(taken) == count
       Primitive.array_push(taken, element)
     end

@@ -25,8 +25,7 @@ class Numeric
     unless Primitive.is_a(step, Numeric) && (last.nil? || Primitive.is_a(last, Numeric))
       return to_enum(:step, *arguments, **keywords) { __step_count(last, step, false) }
     end
-    arguments << Hash.ruby2_keywords_hash(keywords) unless keywords.empty?
-    Primitive.range_arithmetic_sequence(self, :step, arguments, self, last, step, false)
+    Primitive.range_arithmetic_sequence(self, :step, arguments, keywords, self, last, step, false)
   end
 
   # A `last` of nil never comes.
@@ -98,7 +97,11 @@ class Numeric
 end
 
 class Enumerator
-  class ArithmeticSequence < Enumerator
+  class ArithmeticSequence
+    class << self
+      undef new
+    end
+
     def begin = @begin
     def end = @end
     def step = @sequence_step
@@ -115,8 +118,7 @@ class Enumerator
     end
 
     def first(count = (no_count = true; nil))
-      return (@begin && take(1)[0]) if no_count
-      take(count)
+      no_count ? (@begin unless @begin.nil? || size == 0) : take(count)
     end
 
     def last(count = (no_count = true; nil))
@@ -126,7 +128,9 @@ class Enumerator
 
       count = Primitive.to_long(count)
       raise ArgumentError, "negative array size" if count < 0
-      ((count < length ? length - count : 0)...length).map { |index| @begin + @sequence_step * index }
+      count = length if count > length
+      term = @begin + @sequence_step * (length - 1) - @sequence_step * count
+      Array.new(count) { term += @sequence_step }
     end
 
     def ==(other)
@@ -138,11 +142,9 @@ class Enumerator
     def hash = __parts.hash
 
     def inspect
-      shown = @arguments.map do |argument|
-        Primitive.is_a(argument, Hash) ? argument.map { |name, value| "#{name}: #{value.inspect}" } : argument.inspect
-      end
+      arguments = @keywords.empty? ? @arguments : [*@arguments, @keywords]
       receiver = Primitive.is_a(@receiver, Range) ? "(#{@receiver.inspect})" : @receiver.inspect
-      "(#{receiver}.#{@method}#{"(#{shown.join(", ")})" unless shown.empty?})"
+      "(#{receiver}.#{@method}#{__describe_arguments(arguments)})"
     end
     alias to_s inspect
 

@@ -12,6 +12,7 @@ use monoruby_vm::Vm;
 
 pub(crate) fn define(vm: &mut Vm) {
     enumerator::define(vm);
+    range::define(vm);
     record::define(vm);
     set::define(vm);
 }

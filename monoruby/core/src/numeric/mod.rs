@@ -17,6 +17,8 @@ mod rounding;
 
 use monoruby_vm::{Allocator, Class, Method, MethodBody, NativeData, Raised, Symbol, Value, Visibility, Vm};
 
+pub(crate) use self::random::random_below;
+
 /// Held here because a program may reassign the constants.
 #[derive(Default)]
 struct Classes {

@@ -15,14 +15,6 @@ fn try_convert(vm: &mut Vm, _class: Value, value: Value) -> Result<Option<Array>
     vm.try_convert(value, Conversion::TO_ARY)
 }
 
-#[ruby_method("Kernel", "Array", module_function)]
-fn coerce(vm: &mut Vm, _this: Value, value: Value) -> Result<Array> {
-    if let Some(array) = vm.try_convert(value, Conversion::TO_ARY)? {
-        return Ok(array);
-    }
-    Ok(vm.try_convert(value, Conversion::TO_A)?.unwrap_or_else(|| Array::of(vm, [value])))
-}
-
 /// Empties `array` and returns how many elements it is to get. It has room for them. If `size` may be an array and
 /// is one, its elements are copied and the answer is `None`.
 #[primitive]

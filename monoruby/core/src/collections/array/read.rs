@@ -4,6 +4,7 @@ use monoruby_vm::{Array, FromValue, Result, Value, Vm, primitive, ruby_method, s
 
 use super::non_negative;
 use crate::collections::range::{counted_span_in, growing_span_in, out_of_range, span_in, unbounded_span};
+use crate::collections::shared::dig_into;
 
 #[ruby_method("Array", "length", "size", intrinsic = ArrayLength)]
 fn length(_vm: &Vm, this: Array) -> usize {
@@ -136,12 +137,7 @@ fn array_index_error(vm: &mut Vm, array: Array, index: i64) -> Result<()> {
 
 #[ruby_method("Array", "dig")]
 fn dig(vm: &mut Vm, this: Array, index: i64, rest: &[Value]) -> Result<Value> {
-    let element = this.at(index);
-    if rest.is_empty() || element.is_nil() {
-        return Ok(element);
-    }
-    let found = vm.send_if_responds(element, sym!("dig"), rest)?;
-    found.ok_or_else(|| vm.type_error(format!("{} does not have #dig method", vm.class_name_of(element))))
+    dig_into(vm, this.at(index), rest)
 }
 
 #[ruby_method("Array", "to_a")]

@@ -1,31 +1,12 @@
 //! Random order and random choice. The numbers are drawn as CRuby draws them, so a seed gives the same results.
 
-use monoruby_vm::{Args, Array, FromValue, Hash, Keywords, Result, Value, Vm, ruby_method, sym};
+use monoruby_vm::{Array, FromValue, Hash, Keywords, Result, Value, Vm, ruby_method, sym};
 
 use super::non_negative;
+use crate::numeric::random_below;
 
 /// Samples up to this size choose among the elements not yet taken. Larger ones are the start of a shuffle.
 const SMALL_SAMPLE: usize = 10;
-
-/// The `random:` keyword.
-#[derive(Clone, Copy)]
-struct Source(Option<Value>);
-
-impl Source {
-    fn new(vm: &mut Vm, keywords: Keywords) -> Result<Source> {
-        keywords.take(vm, [sym!("random")]).map(|[random]| Source(random))
-    }
-
-    fn below(self, vm: &mut Vm, limit: usize) -> Result<usize> {
-        let random = self.0.or_else(|| vm.class_named("Random").map(Value::from)).unwrap_or_default();
-        let number = vm.send_public(random, sym!("rand"), &Args::new(&[Value::fixnum(limit as i64)]))?;
-        match i64::from_value(vm, number)? {
-            number @ ..0 => Err(vm.range_error(format!("random number too small {number}"))),
-            number if number as usize >= limit => Err(vm.range_error(format!("random number too big {number}"))),
-            number => Ok(number as usize),
-        }
-    }
-}
 
 #[ruby_method("Array", "shuffle")]
 fn shuffled(vm: &mut Vm, this: Array, keywords: Keywords) -> Result<Array> {
@@ -35,11 +16,11 @@ fn shuffled(vm: &mut Vm, this: Array, keywords: Keywords) -> Result<Array> {
 
 #[ruby_method("Array", "shuffle!")]
 fn shuffle(vm: &mut Vm, this: Array, keywords: Keywords) -> Result<Array> {
-    let source = Source::new(vm, keywords)?;
+    let [random] = keywords.take(vm, [sym!("random")])?;
     vm.check_frozen(this)?;
     let length = this.len();
     for last in (1..length).rev() {
-        let chosen = source.below(vm, last + 1)?;
+        let chosen = random_below(vm, random, last + 1)?;
         if this.len() != length {
             return Err(vm.runtime_error("modified during shuffle"));
         }
@@ -52,10 +33,10 @@ fn shuffle(vm: &mut Vm, this: Array, keywords: Keywords) -> Result<Array> {
 
 #[ruby_method("Array", "sample")]
 fn sample(vm: &mut Vm, this: Array, count: Option<i64>, keywords: Keywords) -> Result<Value> {
-    let source = Source::new(vm, keywords)?;
+    let [random] = keywords.take(vm, [sym!("random")])?;
     let length = this.len();
     let Some(count) = count else {
-        return Ok(this.at(if length < 2 { 0 } else { source.below(vm, length)? as i64 }));
+        return Ok(this.at(if length < 2 { 0 } else { random_below(vm, random, length)? as i64 }));
     };
     let count = non_negative(vm, count, "negative sample number")?.min(length);
     let sample = Array::with_capacity(vm, count)?;
@@ -64,7 +45,7 @@ fn sample(vm: &mut Vm, this: Array, count: Option<i64>, keywords: Keywords) -> R
     let moved = Hash::new(vm);
     let original = |vm: &mut Vm, position: Value| Ok(moved.get(vm, position)?.unwrap_or(position));
     for drawn in 0..count {
-        let mut index = source.below(vm, length - drawn)? as i64;
+        let mut index = random_below(vm, random, length - drawn)? as i64;
         if count <= SMALL_SAMPLE {
             taken.iter().for_each(|&earlier| index += i64::from(earlier <= index));
             taken.insert(taken.partition_point(|&earlier| earlier < index), index);

@@ -4,7 +4,8 @@ use monoruby_vm::{Array, Conversion, Encoding, FromValue, RString, Result, Value
 
 use super::equality::is_leaf;
 use super::non_negative;
-use crate::text::support::{append, append_ascii, ascii_string};
+use crate::text::string::inspect::{inspect_encoding, write_numeric_escape};
+use crate::text::support::{append, append_ascii, ascii_string, characters, decode_char};
 
 #[ruby_method("Array", "inspect", "to_s")]
 fn inspect(vm: &mut Vm, this: Array) -> Result<RString> {
@@ -24,9 +25,23 @@ fn inspect(vm: &mut Vm, this: Array) -> Result<RString> {
     vm.guard_recursion(sym!("inspect"), this.value(), Value::NIL, show)?.map_or_else(|| ascii_string(vm, "[...]"), Ok)
 }
 
+/// `inspect`, escaped if it is in an encoding that could not be joined to that of other elements.
 pub(crate) fn inspect_element(vm: &mut Vm, element: Value) -> Result<RString> {
     let shown = vm.send(element, sym!("inspect"), &[])?;
-    vm.to_s(shown)
+    let shown = vm.to_s(shown)?;
+    let encoding = shown.encoding();
+    if shown.is_ascii() || encoding == inspect_encoding(vm) {
+        return Ok(shown);
+    }
+    let mut escaped = Vec::new();
+    for bytes in characters(encoding, shown.as_bytes(vm)) {
+        match decode_char(encoding, bytes) {
+            Some((code @ 0x20..0x7f, _)) => escaped.push(code as u8),
+            Some((code, _)) => write_numeric_escape(&mut escaped, code, encoding.is_unicode()),
+            None => bytes.iter().for_each(|&byte| write_numeric_escape(&mut escaped, byte.into(), false)),
+        }
+    }
+    RString::from_bytes(vm, &escaped, Encoding::US_ASCII)
 }
 
 struct Joiner {
@@ -103,7 +118,7 @@ fn repeat(vm: &mut Vm, this: Array, times: Value) -> Result<Value> {
         return join(vm, this, Some(separator.value())).map(Value::from);
     }
     let times = i64::from_value(vm, times)?;
-    let length = non_negative(vm, times, "argument negative")?.saturating_mul(this.len());
+    let length = non_negative(vm, times, "negative argument")?.saturating_mul(this.len());
     if length > Array::MAX_LENGTH {
         return Err(vm.argument_error("argument too big"));
     }

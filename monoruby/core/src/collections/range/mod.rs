@@ -8,6 +8,7 @@ mod span;
 
 use monoruby_vm::{Range, Value, Vm, primitive, ruby_method};
 
+pub(super) use sequence::define;
 pub(crate) use span::{counted_span_in, growing_span_in, out_of_range, position_in, span_in, unbounded_span};
 
 #[ruby_method("Range", "begin", intrinsic = RangeBegin)]

@@ -2,35 +2,34 @@
 
 use monoruby_vm::{RString, Range, Result, Symbol, Value, Vm, ruby_method, sym};
 
-use crate::collections::array::inspect_element;
+use crate::collections::{array::inspect_element, shared::Equality};
 use crate::text::support::{append, append_ascii, ascii_string};
 
 #[ruby_method("Range", "initialize", private)]
 fn initialize(vm: &mut Vm, this: Range, first: Value, last: Value, excludes_end: Option<bool>) -> Result<()> {
-    vm.check_frozen(this)?;
-    if this.is_initialized() {
-        return Err(vm.name_error("'initialize' called twice", sym!("initialize"), this.value()));
-    }
-    vm.check_range_ends(first, last)?;
-    this.initialize(vm, first, last, excludes_end == Some(true));
+    set_ends(vm, this, first, last, excludes_end == Some(true))?;
     if vm.class_of(this.value()) == vm.classes.range {
         this.value().freeze();
     }
     Ok(())
 }
 
-#[ruby_method("Range", "initialize_copy", private)]
-fn initialize_copy(vm: &mut Vm, this: Range, other: Range) -> Result<Range> {
-    initialize(vm, this, other.first(), other.last(), Some(other.excludes_end())).map(|()| this)
+fn set_ends(vm: &mut Vm, this: Range, first: Value, last: Value, excludes_end: bool) -> Result<()> {
+    vm.check_frozen(this)?;
+    if this.is_initialized() {
+        return Err(vm.name_error("'initialize' called twice", sym!("initialize"), this.value()));
+    }
+    vm.check_range_ends(first, last)?;
+    this.initialize(vm, first, last, excludes_end);
+    Ok(())
 }
 
-fn ends_agree(
-    vm: &mut Vm,
-    operation: Symbol,
-    range: Range,
-    other: Value,
-    agree: fn(&mut Vm, Value, Value) -> Result<bool>,
-) -> Result<bool> {
+#[ruby_method("Range", "initialize_copy", private)]
+fn initialize_copy(vm: &mut Vm, this: Range, other: Range) -> Result<Range> {
+    set_ends(vm, this, other.first(), other.last(), other.excludes_end()).map(|()| this)
+}
+
+fn ends_agree(vm: &mut Vm, operation: Symbol, range: Range, other: Value, agree: Equality) -> Result<bool> {
     let Some(other) = other.as_range().filter(|other| other.excludes_end() == range.excludes_end()) else {
         return Ok(false);
     };

@@ -195,3 +195,20 @@ fn random_number(vm: &mut Vm, this: Value, limit: Option<Value>) -> Result<Value
     }
     source.within(vm, limit)?.map_or_else(|| source.unit_float(vm), Ok)
 }
+
+/// An index below `limit`, which is positive, from the object given as a `random:` keyword or else from the default.
+pub(crate) fn random_below(vm: &mut Vm, random: Option<Value>, limit: usize) -> Result<usize> {
+    let source = match random {
+        Some(random) => builtin_source(vm, random)?,
+        None => Some(Source::Generator(default_generator(vm)?)),
+    };
+    if let Some(source) = source {
+        return Ok(source.small_up_to(vm, limit as u64 - 1)? as usize);
+    }
+    let drawn = vm.send(random.into(), sym!("rand"), &[Value::fixnum(limit as i64)])?;
+    let drawn = vm.to_integer(drawn).and_then(|drawn| i64::from_value(vm, drawn))?;
+    usize::try_from(drawn)
+        .ok()
+        .filter(|&index| index < limit)
+        .ok_or_else(|| vm.range_error(format!("random number too {} {drawn}", if drawn < 0 { "small" } else { "big" })))
+}

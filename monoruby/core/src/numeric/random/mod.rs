@@ -6,6 +6,7 @@ use monoruby_vm::{Allocator, Encoding, Native, NativeData, RString, Result, Trac
 use num_bigint::{BigInt, Sign};
 use rand_mt::Mt;
 
+pub(crate) use self::draw::random_below;
 use super::number::Int;
 
 #[derive(Clone)]

@@ -51,7 +51,7 @@ pub(super) fn write_ascii(out: &mut Vec<u8>, code: u32, next: impl FnOnce() -> O
     true
 }
 
-pub(super) fn write_numeric_escape(out: &mut Vec<u8>, code: u32, is_unicode: bool) {
+pub(crate) fn write_numeric_escape(out: &mut Vec<u8>, code: u32, is_unicode: bool) {
     // Writing to a Vec cannot fail.
     let _ = match code {
         ..0x1_0000 if is_unicode => write!(out, "\\u{code:04X}"),

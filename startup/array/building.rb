@@ -76,7 +76,9 @@ class Array
   private def __take_from(source, count)
     taken = []
     return taken if count == 0
-    raise TypeError, "wrong argument type #{Primitive.class_of(source)} (must respond to :each)" unless source.respond_to?(:each)
+    unless source.respond_to?(:each)
+      raise TypeError, "wrong argument type #{Primitive.class_of(source)} (must respond to :each)"
+    end
 
     source.each do |*values|
       Primitive.array_push(taken, Primitive.array_length(values) > 1 ? values : Primitive.array_at(values, 0))

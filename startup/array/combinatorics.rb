@@ -10,7 +10,9 @@ class Array
   def repeated_combination(size, &)
     count = Primitive.to_long(size)
     unless block_given?
-      return to_enum(:repeated_combination, size) { count == 0 ? 1 : __binomial(Primitive.array_length(self) + count - 1, count) }
+      return to_enum(:repeated_combination, size) do
+        count == 0 ? 1 : __binomial(Primitive.array_length(self) + count - 1, count)
+      end
     end
     __each_sorted_selection(count, 0, &)
     self
@@ -24,7 +26,9 @@ class Array
 
   def repeated_permutation(size, &)
     count = Primitive.to_long(size)
-    return to_enum(:repeated_permutation, size) { count < 0 ? 0 : Primitive.array_length(self)**count } unless block_given?
+    unless block_given?
+      return to_enum(:repeated_permutation, size) { count < 0 ? 0 : Primitive.array_length(self)**count }
+    end
     __each_tuple(Primitive.array_initialize([], count, false, Primitive.array_copy(self)), &) if count >= 0
     self
   end

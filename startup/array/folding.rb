@@ -15,7 +15,8 @@ class Array
       i += 1
       if Primitive.is_a(total, Integer) && Primitive.is_a(term, Integer)
         total += term
-      elsif (all_real &&= __real?(total) && __real?(term)) && (Primitive.is_a(total, Float) || Primitive.is_a(term, Float))
+      elsif (all_real &&= __real?(total) && __real?(term)) &&
+            (Primitive.is_a(total, Float) || Primitive.is_a(term, Float))
         before = total.to_f
         term = term.to_f
         total = before + term

@@ -45,11 +45,10 @@ class Array
   end
 
   private def __cycle_enumerator(times)
-    return to_enum(:cycle) { Primitive.array_length(self) == 0 ? 0 : Float::INFINITY } if Primitive.identical(times, nil)
-    to_enum(:cycle, times) do
+    endless = Primitive.identical(times, nil)
+    to_enum(:cycle, *([times] unless endless)) do
       next 0 if Primitive.array_length(self) == 0
-      count = Primitive.to_long(times)
-      count < 0 ? 0 : count * Primitive.array_length(self)
+      endless ? Float::INFINITY : [Primitive.to_long(times), 0].max * Primitive.array_length(self)
     end
   end
 end

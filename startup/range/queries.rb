@@ -17,8 +17,8 @@ class Range
     return super unless Primitive.is_a(first, String) && Primitive.is_a(last, String)
 
     text = String.try_convert(value) or return false
-    return text.bytesize == 1 && __covers?(text) if first.bytesize == 1 && last.bytesize == 1 && (first + last).ascii_only?
-    super(text)
+    letters = first.bytesize == 1 && last.bytesize == 1 && (first + last).ascii_only?
+    letters ? text.bytesize == 1 && __covers?(text) : super(text)
   end
   alias member? include?
 
@@ -123,7 +123,8 @@ class Range
 
   # Whether everything between two such values counts as included.
   def __linear?(value)
-    Primitive.is_a(value, Numeric) || (!Primitive.is_a(value, String) && (Primitive.is_a(value, Time) || value.respond_to?(:to_int)))
+    return true if Primitive.is_a(value, Numeric) || Primitive.is_a(value, Time)
+    !Primitive.is_a(value, String) && value.respond_to?(:to_int)
   end
 
   def __leading_elements(source, count)

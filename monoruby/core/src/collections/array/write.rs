@@ -104,6 +104,7 @@ fn concat(vm: &mut Vm, this: Array, others: &[Value]) -> Result<Array> {
         }
         tail
     };
+    vm.check_frozen(this)?;
     this.concat(vm, tail).map(|()| this)
 }
 

@@ -1,23 +1,17 @@
 class Fiber
   class << self
-    def [](key) = current.__send__(:__storage)&.[](__storage_key(key))
+    def [](key)
+      key = Primitive.to_name(key)
+      current.__send__(:__storage)&.[](key)
+    end
 
     def []=(key, value)
-      current.__send__(:__store, __storage_key(key), value)
+      current.__send__(:__store, Primitive.to_name(key), value)
     end
 
     def blocking? = current.blocking? && 1
 
     def blocking(&) = current.__send__(:__while_blocking, &)
-
-    private
-
-    def __storage_key(key)
-      return key if Primitive.is_a(key, Symbol)
-      string = String.try_convert(key)
-      Kernel.raise TypeError, "wrong argument type #{Primitive.class_of(key)} (expected Symbol)" unless string
-      string.to_sym
-    end
   end
 
   def initialize(blocking: false, storage: true, &body)
@@ -59,7 +53,7 @@ class Fiber
 
   def __check_storage(storage)
     return if nil == storage
-    Kernel.raise ArgumentError, "storage must be a hash" unless Primitive.is_a(storage, Hash)
+    Kernel.raise TypeError, "storage must be a hash" unless Primitive.is_a(storage, Hash)
     Kernel.raise FrozenError, "storage must not be frozen" if storage.frozen?
     storage.each_key do |key|
       Kernel.raise TypeError, "wrong argument type #{Primitive.class_of(key)} (expected Symbol)" unless Primitive.is_a(key, Symbol)

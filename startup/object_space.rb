@@ -62,7 +62,7 @@ module ObjectSpace
 
     def []=(key, value)
       case key
-      when nil, true, false, Integer then raise ArgumentError, "WeakKeyMap keys must be garbage collectable"
+      when nil, true, false, Integer, Float, Symbol then raise ArgumentError, "WeakKeyMap keys must be garbage collectable"
       end
       Primitive.weak_map_replace(self, key, value)
       value

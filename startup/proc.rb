@@ -28,13 +28,10 @@ class Proc
   end
 
   def __curry(count, given)
-    return call(*given) if given.size >= count
+    # The result may be run with another self.
     target = self
-    if lambda?
-      ->(*more) { target.__send__(:__curry, count, given + more) }
-    else
-      proc { |*more| target.__send__(:__curry, count, given + more) }
-    end
+    step = ->(all) { all.size >= count ? target.call(*all) : target.__send__(:__curry, count, all) }
+    lambda? ? ->(*more) { step.call(given + more) } : proc { |*more| step.call(given + more) }
   end
 
   def __check_callable(other)
@@ -61,10 +58,5 @@ class Method
 
   def curry(count = nil) = to_proc.curry(count)
   def >>(other) = to_proc >> other
-
-  def <<(other)
-    procedure = to_proc
-    procedure.__send__(:__check_callable, other)
-    procedure.__send__(:__compose, other, procedure, true)
-  end
+  def <<(other) = to_proc << other
 end

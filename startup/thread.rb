@@ -5,7 +5,7 @@ class Thread
     alias start new
     alias fork new
 
-    def current = Thread.equal?(self) ? @main ||= Class.instance_method(:allocate).bind_call(self) : Thread.current
+    def current = Thread.equal?(self) ? @main ||= allocate : Thread.current
     alias main current
 
     def list = [current]
@@ -39,8 +39,8 @@ class Thread
   def to_s = "#{super.chop}#{"@#{@name}" if @name} run>"
   alias inspect to_s
 
-  def [](key) = __locals[__key(key)]
-  def key?(key) = __locals.key?(__key(key))
+  def [](key) = __locals[Primitive.to_name(key)]
+  def key?(key) = __locals.key?(Primitive.to_name(key))
   def keys = __locals.keys
 
   def []=(key, value)
@@ -53,9 +53,9 @@ class Thread
     missing ? raise(KeyError.new("key not found: #{key.inspect}", receiver: self, key:)) : default
   end
 
-  def thread_variable_get(key) = __variables[__key(key)]
+  def thread_variable_get(key) = __variables[Primitive.to_name(key)]
   def thread_variable_set(key, value) = __store(__variables, key, value)
-  def thread_variable?(key) = __variables.key?(__key(key))
+  def thread_variable?(key) = __variables.key?(Primitive.to_name(key))
   def thread_variables = __variables.keys
 
   private
@@ -63,14 +63,9 @@ class Thread
   def __locals = Fiber.current.__send__(:__locals)
   def __variables = frozen? ? @variables || {} : @variables ||= {}
 
-  def __key(key)
-    return key if Primitive.is_a(key, Symbol)
-    (String.try_convert(key) or raise TypeError, "#{key.inspect} is not a symbol nor a string").to_sym
-  end
-
   def __store(table, key, value)
     Primitive.check_frozen(self)
-    nil == value ? table.delete(__key(key)) : table[__key(key)] = value
+    nil == value ? table.delete(Primitive.to_name(key)) : table[Primitive.to_name(key)] = value
     value
   end
 

@@ -183,6 +183,11 @@ impl Function {
         &self.names[name.0 as usize]
     }
 
+    /// Whether it or a function nested in it uses this name.
+    pub fn mentions(&self, name: &[u8]) -> bool {
+        self.names.iter().any(|it| **it == *name) || self.children.iter().any(|child| child.get().mentions(name))
+    }
+
     /// The handlers that cover `pc`, innermost first.
     pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = HandlerAction> {
         self.handlers.iter().filter(move |handler| (handler.start..handler.end).contains(&pc)).map(|it| it.action)

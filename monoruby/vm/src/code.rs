@@ -38,6 +38,8 @@ pub struct Code {
     /// A Binding has seen it, so any call may change any of its locals.
     pub exposed: Cell<bool>,
     pub ruby2_keywords: Cell<bool>,
+    /// What `__callee__` says, in a copy that was made for an alias.
+    pub alias: Cell<Option<Symbol>>,
 
     body: &'static Child,
     pub source: &'static Source,
@@ -117,6 +119,7 @@ impl Code {
             needs_env: Cell::new(false),
             exposed: Cell::new(false),
             ruby2_keywords: Cell::new(false),
+            alias: Cell::new(None),
             body,
             source,
             scope: binding.scope,

@@ -60,7 +60,8 @@ impl Vm {
         };
         (conversion.cast)(result).map(Some).ok_or_else(|| {
             let (from, gives) = (self.class_name_of(value), self.class_name_of(result));
-            self.type_error(format!("can't convert {from} to {} ({from}#{method} gives {gives})", conversion.class))
+            // CRuby 4.0 says "to" here. ruby/spec asks every other implementation for "into".
+            self.type_error(format!("can't convert {from} into {} ({from}#{method} gives {gives})", conversion.class))
         })
     }
 

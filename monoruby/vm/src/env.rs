@@ -247,11 +247,16 @@ impl Env {
         let site = self.definition_site();
         let top_level = site.code().function().kind == FunctionKind::Script && !site.code().source.builtin;
         let initial = if top_level { Visibility::Private } else { Visibility::Public };
-        site.specials().and_then(|specials| specials.visibility).unwrap_or(DefaultVisibility::Plain(initial))
+        let set_in = |env: Env| env.specials()?.visibility;
+        let set = self.outwards().take_while(|&env| env != site).chain([site]).find_map(set_in);
+        set.unwrap_or(DefaultVisibility::Plain(initial))
     }
 
+    /// What an eval sets ends with the eval.
     pub fn set_default_visibility(self, vm: &mut Vm, visibility: DefaultVisibility) {
-        self.definition_site().change_specials(vm, |specials| specials.visibility = Some(visibility));
+        let site = self.definition_site();
+        let holder = self.outwards().find(|&env| env == site || env.code().function().kind == FunctionKind::Eval);
+        holder.unwrap_or(site).change_specials(vm, |specials| specials.visibility = Some(visibility));
     }
 }
 

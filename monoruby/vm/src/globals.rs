@@ -60,6 +60,9 @@ impl Vm {
 
     pub fn get_global(&mut self, name: Symbol) -> Result<Value> {
         let global = self.global(name);
+        if !global.assigned.get() && self.verbose.is_truthy() {
+            self.warn(format!("global variable '{name}' not initialized"))?;
+        }
         global.hooks.map_or(Ok(global.value.get()), |(reader, _)| reader(self))
     }
 

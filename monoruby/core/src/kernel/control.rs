@@ -35,6 +35,11 @@ fn method_name(vm: &Vm, _this: Value) -> Option<Symbol> {
     Some(calling_code(vm)?.identity?.name)
 }
 
+#[ruby_method("Kernel", "__callee__", module_function)]
+fn called_name(vm: &Vm, this: Value) -> Option<Symbol> {
+    calling_code(vm)?.outwards().find_map(|code| code.alias.get()).or_else(|| method_name(vm, this))
+}
+
 #[ruby_method("Kernel", "global_variables", module_function)]
 fn global_variables(vm: &mut Vm, _this: Value) -> Result<Array> {
     let groups = (1..=9).map(|number| Symbol::new(&format!("${number}")));

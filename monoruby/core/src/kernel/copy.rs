@@ -27,7 +27,7 @@ fn allocate_copy(vm: &mut Vm, original: Value) -> Result<Value> {
         vm.allocate_instance(class)?
     };
     vm.copy_fields(original, copy);
-    Ok(copy)
+    super::memory::copy_finalizers(vm, original, copy).map(|()| copy)
 }
 
 #[ruby_method("Kernel", "dup")]

@@ -3,7 +3,7 @@
 use monoruby_vm::bytecode::{FunctionKind, Reg};
 use monoruby_vm::{
     Args, Array, Block, Class, Code, Definee, Env, EvalScope, FromValue, Native, NativeData, Proc, Program, RString,
-    Result, Symbol, Tracer, Value, Vm, ruby_method,
+    Result, Symbol, Tracer, Value, Vm, ruby_method, sym,
 };
 
 use super::control::source_location;
@@ -177,11 +177,14 @@ fn is_numbered_parameter(name: Symbol) -> bool {
     matches!(name.bytes(), [b'_', b'1'..=b'9'])
 }
 
+fn all_locals(env: Env) -> impl Iterator<Item = (Symbol, Reg)> {
+    let code = env.code();
+    code.function().locals.iter().zip(1..).map(|(&name, reg)| (code.name(name), Reg(reg)))
+}
+
 /// The locals of one function that the program can name.
 fn locals_of(env: Env) -> impl Iterator<Item = (Symbol, Reg)> {
-    let code = env.code();
-    let locals = code.function().locals.iter().zip(1..).map(|(&name, reg)| (code.name(name), Reg(reg)));
-    locals.filter(|&(name, _)| NameKind::Local.allows(name) && !is_numbered_parameter(name))
+    all_locals(env).filter(|&(name, _)| NameKind::Local.allows(name) && !is_numbered_parameter(name))
 }
 
 fn local_names(vm: &mut Vm, env: Env) -> Result<Array> {
@@ -249,4 +252,39 @@ fn receiver(vm: &Vm, this: Native<Binding>) -> Value {
 fn binding_location(vm: &mut Vm, this: Native<Binding>) -> Array {
     let Binding { path, line, .. } = *this.get(vm);
     source_location(vm, path, line)
+}
+
+/// The `it` or the numbered parameters of the block that the Binding was made in.
+fn implicit_parameters(vm: &Vm, binding: Native<Binding>) -> Vec<(Symbol, Env, Reg)> {
+    let Some(env) = binding.get(vm).env.outwards().find(|env| env.code().function().kind != FunctionKind::Eval) else {
+        return Vec::new();
+    };
+    let parameters =
+        all_locals(env).map(|(name, reg)| (if name.bytes() == b"%it" { sym!("it") } else { name }, name, reg));
+    parameters.filter(|it| it.0 != it.1 || is_numbered_parameter(it.0)).map(|it| (it.0, env, it.2)).collect()
+}
+
+fn find_implicit_parameter(vm: &mut Vm, binding: Native<Binding>, name: Symbol) -> Result<Option<Value>> {
+    if !is_numbered_parameter(name) && name != sym!("it") {
+        return Err(vm.name_error(format!("'{name}' is not an implicit parameter"), name, binding.value()));
+    }
+    Ok(implicit_parameters(vm, binding).into_iter().find(|it| it.0 == name).map(|(_, env, reg)| env.get(reg)))
+}
+
+#[ruby_method("Binding", "implicit_parameters")]
+fn implicit_parameter_names(vm: &mut Vm, this: Native<Binding>) -> Result<Array> {
+    array_of(vm, implicit_parameters(vm, this).into_iter().map(|it| it.0))
+}
+
+#[ruby_method("Binding", "implicit_parameter_defined?")]
+fn has_implicit_parameter(vm: &mut Vm, this: Native<Binding>, name: Symbol) -> Result<bool> {
+    Ok(find_implicit_parameter(vm, this, name)?.is_some())
+}
+
+#[ruby_method("Binding", "implicit_parameter_get")]
+fn get_implicit_parameter(vm: &mut Vm, this: Native<Binding>, name: Symbol) -> Result<Value> {
+    find_implicit_parameter(vm, this, name)?.ok_or_else(|| {
+        let message = format!("implicit parameter '{name}' is not defined for {}", vm.default_to_s(this.value()));
+        vm.name_error(message, name, this.value())
+    })
 }

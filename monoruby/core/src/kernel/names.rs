@@ -42,7 +42,7 @@ impl NameKind {
             return Ok(name);
         }
         let message = match self {
-            NameKind::Local => format!("'{name}' is not allowed as a local variable name"),
+            NameKind::Local => format!("wrong local variable name '{name}' for {}", vm.default_to_s(receiver)),
             NameKind::Attribute => format!("invalid attribute name '{name}'"),
             NameKind::Constant => format!("wrong constant name {name}"),
             NameKind::InstanceVariable => format!("'{name}' is not allowed as an instance variable name"),

@@ -1,7 +1,7 @@
 //! What every object answers: identity, equality, class, description and conversion.
 
 use monoruby_vm::{
-    Array, Class, Conversion, Hash, Kind, RString, Result, Symbol, Value, Vm, primitive, ruby_method, sym,
+    Array, Class, Conversion, Hash, Kind, RString, Result, Symbol, Value, Visibility, Vm, primitive, ruby_method, sym,
 };
 
 use super::instance_variables::instance_variable_names;
@@ -119,7 +119,11 @@ fn is_frozen(_vm: &Vm, this: Value) -> bool {
 
 #[ruby_method("Kernel", "respond_to?")]
 fn responds_to(vm: &mut Vm, this: Value, name: Symbol, private_too: Option<bool>) -> Result<bool> {
-    vm.has_method(this, name, private_too.unwrap_or(false))
+    let private_too = private_too.unwrap_or(false);
+    match vm.refined_method_of(this, name) {
+        Some(refined) => Ok(private_too || refined.visibility == Visibility::Public),
+        None => vm.has_method(this, name, private_too),
+    }
 }
 
 #[ruby_method("Kernel", "respond_to_missing?", private)]

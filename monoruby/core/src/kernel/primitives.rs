@@ -1,6 +1,6 @@
 //! The conversions and tests that all of `startup/` shares. A program cannot override them.
 
-use monoruby_vm::{Array, Class, Conversion, Hash, RString, Result, Value, Vm, primitive};
+use monoruby_vm::{Array, Class, Conversion, Hash, RString, Result, Symbol, Value, Vm, primitive};
 
 #[primitive]
 fn to_long(_vm: &Vm, number: i64) -> i64 {
@@ -30,6 +30,12 @@ fn try_to_ary(vm: &mut Vm, value: Value) -> Result<Option<Array>> {
 #[primitive]
 fn to_hash(_vm: &Vm, hash: Hash) -> Hash {
     hash
+}
+
+/// A Symbol, from a Symbol or a String.
+#[primitive]
+fn to_name(_vm: &Vm, name: Symbol) -> Symbol {
+    name
 }
 
 #[primitive]

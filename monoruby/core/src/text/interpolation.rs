@@ -7,6 +7,12 @@ use super::support::{append, append_ascii};
 /// Leaves fixnums and symbols for `interpolate` to write in place, unless their `to_s` has been redefined.
 #[primitive]
 fn stringify(vm: &mut Vm, value: Value) -> Result<Value> {
+    if value.as_string().is_none()
+        && let Some(refined) = vm.refined_method_of(value, sym!("to_s"))
+    {
+        let text = vm.invoke(refined, value, &monoruby_vm::Args::new(&[]))?;
+        return Ok(text.as_string().unwrap_or_else(|| RString::new(vm, &vm.default_to_s(value))).value());
+    }
     let written_in_place = value.is_fixnum() || value.as_symbol().is_some();
     if written_in_place && vm.method_of(value, sym!("to_s")).is_some_and(|method| method.is_builtin()) {
         return Ok(value);

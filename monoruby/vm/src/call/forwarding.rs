@@ -6,7 +6,8 @@ use monoruby_bytecode::{
 };
 
 use crate::{
-    Args, BoundMethod, Class, Code, CodeContext, FromValue, Miss, Proc, Result, Symbol, Value, Vm, ruby_method, sym,
+    Args, BoundMethod, Class, Code, CodeContext, FromValue, Miss, Proc, Result, Symbol, Value, Visibility, Vm,
+    ruby_method, sym,
 };
 
 fn method_name(vm: &mut Vm, args: &Args) -> Result<Symbol> {
@@ -18,13 +19,19 @@ fn method_name(vm: &mut Vm, args: &Args) -> Result<Symbol> {
 #[ruby_method("Kernel", "send", intrinsic = Send)]
 fn send(vm: &mut Vm, this: Value, args: &Args) -> Result<Value> {
     let name = method_name(vm, args)?;
-    vm.send_with(this, name, &args.without_first())
+    match vm.refined_method_of(this, name) {
+        Some(refined) => vm.invoke(refined, this, &args.without_first()),
+        None => vm.send_with(this, name, &args.without_first()),
+    }
 }
 
 #[ruby_method("Kernel", "public_send", intrinsic = PublicSend)]
 fn public_send(vm: &mut Vm, this: Value, args: &Args) -> Result<Value> {
     let name = method_name(vm, args)?;
-    vm.send_public(this, name, &args.without_first())
+    match vm.refined_method_of(this, name).filter(|method| method.visibility == Visibility::Public) {
+        Some(refined) => vm.invoke(refined, this, &args.without_first()),
+        None => vm.send_public(this, name, &args.without_first()),
+    }
 }
 
 #[ruby_method("Class", "new", intrinsic = ClassNew)]

@@ -1,6 +1,6 @@
 //! Calls that find no method that they may use.
 
-use crate::{Args, Array, Method, Raised, Result, Symbol, Value, Visibility, Vm, ruby_method, sym};
+use crate::{Args, Array, Class, Method, Raised, Result, Symbol, Value, Visibility, Vm, ruby_method, sym};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Miss {
@@ -53,7 +53,11 @@ impl Vm {
 
     #[cold]
     pub fn no_method_error(&mut self, receiver: Value, name: Symbol, arguments: &[Value], miss: Miss) -> Raised {
-        let subject = self.describe_receiver(receiver);
+        let class = receiver.as_class().unwrap_or_else(|| self.real_class_of(receiver));
+        let mut subject = self.describe_receiver(receiver);
+        if let Some(name) = self.overridden_description(class, sym!("name")) {
+            subject = subject.replacen(&self.describe_class(class), &name, 1);
+        }
         let message = match miss {
             Miss::Variable => {
                 return self.name_error(
@@ -73,6 +77,14 @@ impl Vm {
         };
         let fields = [(sym!("%name"), name.into()), (sym!("%receiver"), receiver), (sym!("%args"), arguments)];
         self.error_with(self.classes.no_method_error, message, &fields)
+    }
+
+    /// What the class calls itself in an error message, if it overrides `name` or `inspect` and that works.
+    pub(crate) fn overridden_description(&mut self, class: Class, method: Symbol) -> Option<String> {
+        self.method_of(class.value(), method).filter(|method| !method.is_builtin())?;
+        let described =
+            self.guard_recursion(method, class.value(), class.value(), |vm| vm.send(class.value(), method, &[]));
+        Some(described.map_err(|raised| self.catch(raised)).ok()??.as_string()?.to_string_lossy())
     }
 
     /// As in "undefined method 'x' for an instance of Point".

@@ -167,8 +167,12 @@ impl Vm {
     }
 
     fn convert_to_block(&mut self, value: Value) -> Result<Block> {
+        if let Some(refined) = self.refined_method_of(value, sym!("to_proc")) {
+            let procedure = self.invoke(refined, value, &Args::new(&[]))?;
+            return procedure.as_proc().map(Block::from).ok_or_else(|| self.conversion_error(value, "Proc"));
+        }
         let to_proc = Conversion { class: "Proc", method: || sym!("to_proc"), cast: Value::as_proc };
         let procedure = self.try_convert(value, to_proc)?;
-        procedure.map(Block::from).ok_or_else(|| self.wrong_type_error(value, "Proc"))
+        procedure.map(Block::from).ok_or_else(|| self.conversion_error(value, "Proc"))
     }
 }

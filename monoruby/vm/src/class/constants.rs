@@ -118,7 +118,12 @@ impl Vm {
     }
 
     pub fn uninitialized_constant_error(&mut self, scope: Class, name: Symbol) -> Raised {
-        self.name_error(format!("uninitialized constant {}", self.constant_path(scope, name)), name, scope.value())
+        let mut described = self.overridden_description(scope, sym!("name"));
+        if described.is_none() && scope.name().is_none() {
+            described = self.overridden_description(scope, sym!("inspect"));
+        }
+        let path = described.map_or_else(|| self.constant_path(scope, name), |scope| format!("{scope}::{name}"));
+        self.name_error(format!("uninitialized constant {path}"), name, scope.value())
     }
 
     pub fn constant_path(&self, scope: Class, name: Symbol) -> String {
@@ -154,8 +159,8 @@ impl Vm {
         }
     }
 
-    /// Assigns a constant as Ruby code does, but leaves `const_added` to the caller.
-    pub(crate) fn assign_constant(&mut self, scope: Class, name: Symbol, value: Value) -> Result<()> {
+    /// Assigns a constant as Ruby code does.
+    pub fn set_constant(&mut self, scope: Class, name: Symbol, value: Value) -> Result<()> {
         self.check_class_frozen(scope)?;
         let old = scope.own_constant(name).unwrap_or_default();
         if old.value.is_some() {
@@ -166,11 +171,6 @@ impl Vm {
         }
         let location = self.caller_position().map(|(code, position)| (code.source.path.as_str(), position.line));
         self.put_constant(scope, name, Constant { value: Some(value), location, ..old });
-        Ok(())
-    }
-
-    pub fn set_constant(&mut self, scope: Class, name: Symbol, value: Value) -> Result<()> {
-        self.assign_constant(scope, name, value)?;
         self.call_hook(scope.value(), sym!("const_added"), name.into())
     }
 

@@ -80,7 +80,10 @@ impl Vm {
             Some(class) if class == self.classes.class => Err(self.type_error("can't make subclass of Class")),
             Some(class) => Ok(class),
             None => {
-                let given = self.describe_receiver(superclass);
+                let given = match superclass.as_class() {
+                    Some(_) => format!("an instance of {}", self.class_name_of(superclass)),
+                    None => self.describe_receiver(superclass),
+                };
                 Err(self.type_error(format!("superclass must be an instance of Class (given {given})")))
             }
         }
@@ -126,7 +129,12 @@ impl Vm {
         let singleton = match (value.kind(), value.as_class()) {
             _ if matches!(value, Value::NIL | Value::TRUE | Value::FALSE) => return Ok(self.class_of(value)),
             (Kind::Immediate | Kind::Float | Kind::Bignum, _) => return Err(self.type_error("can't define singleton")),
-            (_, Some(class)) => self.metaclass(class),
+            (_, Some(class)) => {
+                // Once a program holds a metaclass, that must answer as a class does.
+                let metaclass = self.metaclass(class);
+                self.metaclass(metaclass);
+                metaclass
+            }
             _ => self
                 .existing_singleton_class(value)
                 .unwrap_or_else(|| self.give_singleton_class(value, self.class_of(value))),
@@ -178,10 +186,7 @@ impl Vm {
         if !class.value().is_frozen() && !owner.is_frozen() {
             return Ok(());
         }
-        let what = match (owner.as_class(), class.is_singleton()) {
-            (None, _) => "object".to_owned(),
-            (Some(owner), _) => self.class_name_of(owner.value()),
-        };
+        let what = self.class_name_of(owner);
         let message = format!("can't modify frozen {what}: {}", self.to_s(owner)?.to_string_lossy());
         Err(self.error_with(self.classes.frozen_error, message, &[(crate::sym!("%receiver"), owner)]))
     }

@@ -5,7 +5,9 @@
 
 use hashbrown::HashMap;
 
-use crate::{Builtin, Change, Class, Code, Intrinsic, MethodIdentity, Proc, Result, Site, Symbol, Value, Vm, sym};
+use crate::{
+    Builtin, Change, Class, Code, Frame, Intrinsic, MethodIdentity, Proc, Result, Site, Symbol, Value, Vm, sym,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Visibility {
@@ -45,6 +47,8 @@ struct NameInfo {
     lookups: HashMap<Class, Option<&'static Method>>,
     /// Sites whose cache depends on a method, constant or global of this name.
     sites: Vec<&'static Site>,
+    /// Some refinement defines a method of this name.
+    is_refined: bool,
 }
 
 #[derive(Default)]
@@ -167,6 +171,19 @@ impl Vm {
         method
     }
 
+    /// The method of a refinement that a call written in the running Ruby code would find. This serves `send` and the
+    /// like, and calls that the syntax implies.
+    #[inline]
+    pub fn refined_method_of(&mut self, receiver: Value, name: Symbol) -> Option<&'static Method> {
+        self.names.existing(name).filter(|info| info.is_refined)?;
+        let (code, pc) = self.find_frame(|live| match live.frame {
+            Frame::Ruby { code, pc } => Some((code, pc)),
+            Frame::Native(_) => None,
+        })?;
+        let found = self.find_method_in_scope(code.scope, code.position(pc), self.class_of(receiver), name);
+        found.filter(|method| method.owner.data().refined.get().is_some())
+    }
+
     /// What `super` calls from the method `from`, on an instance of `class`.
     pub fn find_super_method(&mut self, class: Class, from: MethodIdentity) -> Option<&'static Method> {
         if let Some(refined) = from.owner.data().refined.get() {
@@ -186,7 +203,7 @@ impl Vm {
             MethodBody::Undefined => None,
             MethodBody::Inherited => {
                 let inherited = self.search_methods(ancestors, at + 1, name)?;
-                Some(Method { visibility: method.visibility, ..*inherited }.leak())
+                Some(Method { visibility: method.visibility, owner: method.owner, ..*inherited }.leak())
             }
             // A module that is in the order twice needs code that knows where its `super` goes on from.
             MethodBody::Bytecode(code) if occurrence > 0 => {
@@ -200,6 +217,9 @@ impl Vm {
     /// Enters a method in a table, with no checks or hooks.
     pub fn put_method(&mut self, class: Class, method: &'static Method) {
         class.data().methods.borrow_mut().insert(method.name, method);
+        if class.data().refined.get().is_some() {
+            self.names.entry(method.name).is_refined = true;
+        }
         self.method_changed(method.name);
     }
 
@@ -247,16 +267,30 @@ impl Vm {
     pub fn require_method(&mut self, class: Class, name: Symbol) -> Result<&'static Method> {
         let fallback = class.data().refined.get().or(class.is_module().then_some(self.classes.object));
         self.find_method(class, name).or_else(|| self.find_method(fallback?, name)).ok_or_else(|| {
-            let what = if class.is_module() { "module" } else { "class" };
-            let message = format!("undefined method '{name}' for {what} '{}'", self.describe_class(class));
+            let message = format!("undefined method '{name}' for {}", self.describe_method_holder(class));
             self.name_error(message, name, class.value())
         })
+    }
+
+    /// As in "undefined method 'x' for class 'Point'". A metaclass goes by the name of its class.
+    pub fn describe_method_holder(&self, class: Class) -> String {
+        let class = class.data().attached.get().and_then(Value::as_class).unwrap_or(class);
+        format!("{} '{}'", if class.is_module() { "module" } else { "class" }, self.describe_class(class))
     }
 
     pub fn alias_method(&mut self, class: Class, new_name: Symbol, old_name: Symbol) -> Result<()> {
         self.check_class_frozen(class)?;
         let method = self.require_method(class, old_name)?;
-        self.add_method(Method { name: new_name, owner: class, ..*method })
+        let body = match method.body {
+            // Frames do not record the name that they were called by, so code that asks gets a copy for each name.
+            MethodBody::Bytecode(code) if !code.source.builtin && code.function().mentions(b"__callee__") => {
+                let copy = self.rebind_code(code, |_| {});
+                copy.alias.set(Some(new_name));
+                MethodBody::Bytecode(copy)
+            }
+            body => body,
+        };
+        self.add_method(Method { name: new_name, owner: class, body, ..*method })
     }
 
     pub fn undef_method(&mut self, class: Class, name: Symbol) -> Result<()> {
@@ -283,7 +317,13 @@ impl Vm {
         match class.own_method(name) {
             Some(own) => self.put_method(class, Method { visibility, ..*own }.leak()),
             None if found.visibility == visibility => {}
-            None => self.put_method(class, Method::new(name, class, visibility, MethodBody::Inherited)),
+            None => self.add_method(Method {
+                name,
+                original_name: name,
+                owner: class,
+                visibility,
+                body: MethodBody::Inherited,
+            })?,
         }
         Ok(())
     }

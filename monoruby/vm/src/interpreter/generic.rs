@@ -74,7 +74,7 @@ impl Vm {
             }
             Op::GetGlobal { dst, name } => {
                 let global = self.global(code.name(name));
-                if global.hooks.is_none() {
+                if global.hooks.is_none() && global.assigned.get() {
                     self.watch(site, code.name(name));
                     insn.opcode.set(Opcode::GetGlobal);
                     insn.dst.set(dst.0);

@@ -30,8 +30,19 @@ impl Vm {
     pub fn return_from(&mut self, env: Env, value: Value) -> Raised {
         let target = env.outwards().find(|&env| is_lambda(env)).unwrap_or_else(|| env.home());
         let is_running = self.find_frame(|frame| frame.env.filter(|&env| env == target)).is_some();
-        if !is_running || target.code().function().kind == FunctionKind::ClassBody {
+        if !is_running {
             return self.local_jump_error("unexpected return", sym!("return"), value);
+        }
+        if target.code().function().kind == FunctionKind::ClassBody {
+            // `class << self` in a method returns from that method, which is the next frame.
+            let mut passed = false;
+            let opener =
+                self.find_frame(|frame| std::mem::replace(&mut passed, frame.env == Some(target)).then_some(frame));
+            let opener = opener.map(|frame| self.env_of(frame));
+            return match opener.filter(|env| env.home().code().function().kind == FunctionKind::Method) {
+                Some(opener) => self.return_from(opener, value),
+                None => self.local_jump_error("unexpected return", sym!("return"), value),
+            };
         }
         self.unwind(Unwind::Return { target, value })
     }

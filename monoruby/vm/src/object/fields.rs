@@ -121,6 +121,17 @@ impl Vm {
 
     /// Copies every field, as `dup` does.
     pub fn copy_fields(&mut self, from: Value, to: Value) {
+        if let (Some(from), Some(to)) = (from.as_object(), to.as_object())
+            && from.header().overflow.is_null()
+            && self.root_shape_like(from.shape(), self.class_of(from.value())) == to.shape()
+        {
+            for (_, slot) in self.shapes.fields(from.shape()) {
+                // SAFETY: the shapes share a root, so both objects have the same inline slots.
+                unsafe { self.store(to.field(slot), from.read(slot)) };
+            }
+            to.header().shape = from.shape();
+            return;
+        }
         for name in self.field_names(from) {
             let value = self.ivar(from, name).unwrap_or_default();
             self.set_field(to, name, value);

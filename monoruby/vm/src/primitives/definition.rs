@@ -55,8 +55,7 @@ fn run_body(vm: &mut Vm, module: Class, child: i64) -> Result<Value> {
 
 /// The class or module that `class Name` or `module Name` reopens, if there is one.
 fn existing(vm: &mut Vm, scope: Class, name: Symbol, is_module: bool) -> Result<Option<Class>> {
-    let inherits = scope == vm.classes.object;
-    let find = |_: &Vm| if inherits { scope.find_constant(name) } else { Some((scope, scope.own_constant(name)?)) };
+    let find = |_: &Vm| Some((scope, scope.own_constant(name)?));
     if find(vm).is_some_and(|found| found.1.private) && scope != vm.current_code().scope.module {
         vm.get_scoped_constant(scope.value(), name)?;
     }
@@ -84,9 +83,8 @@ fn open_class(vm: &mut Vm, scope: Value, name: Symbol, child: i64, superclass: O
         None => {
             let superclass = superclass.unwrap_or(vm.classes.object);
             let class = vm.new_class(superclass);
-            vm.assign_constant(scope, name, class.value())?;
+            vm.set_constant(scope, name, class.value())?;
             vm.call_hook(superclass.value(), sym!("inherited"), class.value())?;
-            vm.call_hook(scope.value(), sym!("const_added"), name.into())?;
             class
         }
     };

@@ -95,10 +95,12 @@ fn deconstruct_with(
     arguments: &[Value],
     kind: crate::Kind,
 ) -> Result<Value> {
-    if !vm.responds_to(value, method, false)? {
-        return Ok(Value::NIL);
-    }
-    match vm.send(value, method, arguments)? {
+    let parts = match vm.refined_method_of(value, method) {
+        Some(refined) => vm.invoke(refined, value, &crate::Args::new(arguments))?,
+        None if vm.responds_to(value, method, false)? => vm.send(value, method, arguments)?,
+        None => return Ok(Value::NIL),
+    };
+    match parts {
         parts if parts.kind() == kind => Ok(parts),
         _ => Err(vm.type_error(format!("{method} must return {kind:?}"))),
     }

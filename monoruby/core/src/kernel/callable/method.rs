@@ -1,14 +1,15 @@
 //! Method and UnboundMethod.
 
 use monoruby_vm::{
-    Args, Array, BoundMethod, Class, Method, MethodIdentity, Miss, Raised, Result, Symbol, Value, Visibility, Vm,
-    primitive, ruby_method, sym,
+    Args, Array, BoundMethod, Class, Method, MethodBody, MethodIdentity, Miss, Raised, Result, Symbol, Value,
+    Visibility, Vm, primitive, ruby_method, sym,
 };
 
 use super::parameters::{
     Parameter, describe_parameters, method_arity, method_parameters, parameters_array, unnamed_parameters,
 };
 use crate::kernel::control::source_location;
+use crate::kernel::module::attribute_location;
 
 fn bound(vm: &mut Vm, receiver: Value, method: &'static Method, name: Symbol) -> BoundMethod {
     BoundMethod::new(vm, vm.classes.method, receiver, method, name)
@@ -41,10 +42,10 @@ fn find_for_caller(vm: &mut Vm, class: Class, name: Symbol) -> Option<&'static M
 }
 
 fn not_found_error(vm: &mut Vm, class: Class, name: Symbol, found: Option<&Method>) -> Raised {
-    let subject = format!("{} '{}'", if class.is_module() { "module" } else { "class" }, vm.describe_class(class));
+    let subject = vm.describe_method_holder(class);
     let message = match Miss::of(found) {
-        Miss::Private => format!("method '{name}' for {subject} is  private"),
-        Miss::Protected => format!("method '{name}' for {subject} is  protected"),
+        Miss::Private => format!("method '{name}' for {subject} is private"),
+        Miss::Protected => format!("method '{name}' for {subject} is protected"),
         _ => format!("undefined method '{name}' for {subject}"),
     };
     vm.name_error(message, name, class.value())
@@ -57,15 +58,8 @@ fn method_of_object(vm: &mut Vm, receiver: Value, name: Symbol, private_too: boo
         None if vm.has_method(receiver, name, private_too)? => vm.method_of(receiver, sym!("method_missing")),
         None => None,
     };
-    match method {
-        Some(method) => Ok(bound(vm, receiver, method, name)),
-        None if found.is_some() => Err(not_found_error(vm, vm.class_of(receiver), name, found)),
-        None => Err(vm.name_error(
-            format!("undefined method '{name}' for {}", vm.describe_receiver(receiver)),
-            name,
-            receiver,
-        )),
-    }
+    let method = method.ok_or_else(|| not_found_error(vm, vm.class_of(receiver), name, found))?;
+    Ok(bound(vm, receiver, method, name))
 }
 
 #[ruby_method("Kernel", "method")]
@@ -185,14 +179,18 @@ fn method_is_unary(_vm: &Vm, this: BoundMethod) -> bool {
     matches!(parameter_list(this)[..], [("req", _)] | [("req", _), ("block", _)])
 }
 
-fn place(this: BoundMethod) -> Option<(&'static str, i32)> {
-    this.method().code().filter(|_| !is_missing(this))?.user_location()
+pub(super) fn place(vm: &mut Vm, this: BoundMethod) -> Option<(&'static str, i32)> {
+    match this.method().body {
+        _ if is_missing(this) => None,
+        MethodBody::Reader(_) | MethodBody::Writer(_) => attribute_location(vm, this.method()),
+        _ => this.method().code()?.user_location(),
+    }
 }
 
 #[ruby_method("Method", "source_location")]
 #[ruby_method("UnboundMethod", "source_location")]
 fn location(vm: &mut Vm, this: BoundMethod) -> Option<Array> {
-    place(this).map(|(path, line)| source_location(vm, path, line))
+    place(vm, this).map(|(path, line)| source_location(vm, path, line))
 }
 
 /// Where the body was first defined, which for an alias may be further up than its owner.
@@ -249,6 +247,6 @@ fn inspect(vm: &mut Vm, this: BoundMethod) -> Result<String> {
     let (holder, name, original) = (describe_holder(vm, this)?, this.name(), original_name(vm, this));
     let alias = if original == name { String::new() } else { format!("({original})") };
     let parameters = describe_parameters(&parameter_list(this));
-    let place = place(this).map(|(path, line)| format!(" {path}:{line}")).unwrap_or_default();
+    let place = place(vm, this).map(|(path, line)| format!(" {path}:{line}")).unwrap_or_default();
     Ok(format!("#<{}: {holder}{name}{alias}({parameters}){place}>", vm.class_name_of(this.value())))
 }

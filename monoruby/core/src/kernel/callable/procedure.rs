@@ -85,8 +85,7 @@ fn parameters(vm: &mut Vm, this: Proc, options: Keywords) -> Result<Array> {
 }
 
 fn place(vm: &mut Vm, procedure: Proc) -> Option<(&'static str, i32)> {
-    origin(vm, procedure)
-        .map_or_else(|| procedure.code().user_location(), |origin| origin.method().code()?.user_location())
+    origin(vm, procedure).map_or_else(|| procedure.code().user_location(), |origin| method::place(vm, origin))
 }
 
 #[ruby_method("Proc", "source_location")]
@@ -100,13 +99,10 @@ fn to_s(vm: &mut Vm, this: Proc) -> Result<RString> {
     text.pop();
     if function.kind == FunctionKind::SymbolProc {
         text += &format!("(&{})", vm.inspect(monoruby_vm::Symbol::new(&function.name).into())?);
-    } else if let Some(origin) = origin(vm, this) {
-        text += &format!("({})", vm.inspect(origin.value())?);
     } else if let Some((path, line)) = place(vm, this) {
         text += &format!(" {path}:{line}");
     }
-    text += if this.is_lambda() { " (lambda)" } else { "" };
-    text += if origin(vm, this).is_some() { " from method>" } else { ">" };
+    text += if this.is_lambda() { " (lambda)>" } else { ">" };
     RString::from_bytes(vm, text.as_bytes(), monoruby_vm::Encoding::BINARY)
 }
 

@@ -87,7 +87,7 @@ fn split_cause(vm: &mut Vm, args: &Args) -> Result<(Option<Value>, Option<Hash>)
     Ok((others.remove(vm, sym!("cause").into())?, Some(others).filter(|it| !it.is_empty())))
 }
 
-fn exception_from(vm: &mut Vm, source: Value, message: Option<Value>, as_keywords: bool) -> Result<Value> {
+fn exception_from(vm: &mut Vm, source: Value, message: Option<Value>) -> Result<Value> {
     if message.is_none()
         && let Some(text) = vm.try_convert(source, Conversion::TO_STR)?
     {
@@ -96,8 +96,7 @@ fn exception_from(vm: &mut Vm, source: Value, message: Option<Value>, as_keyword
     if !vm.responds_to(source, sym!("exception"), true)? {
         return Err(vm.type_error("exception class/object expected"));
     }
-    let exception =
-        vm.send_with(source, sym!("exception"), &Args::new(message.as_slice()).with_keywords(as_keywords))?;
+    let exception = vm.send(source, sym!("exception"), message.as_slice())?;
     if vm.is_a(exception, vm.classes.exception) {
         Ok(exception)
     } else {
@@ -113,7 +112,7 @@ fn set_cause(vm: &mut Vm, exception: Value, given: Value) -> Result<()> {
         if vm.is_caused_by(given, exception) {
             return Err(vm.argument_error("circular causes"));
         }
-        if !exception.is_frozen() {
+        if !exception.is_frozen() && !(given.is_nil() && vm.ivar(exception, sym!("%cause")).is_some()) {
             vm.set_field(exception, sym!("%cause"), given);
         }
     }
@@ -128,11 +127,9 @@ pub(super) fn exception_to_raise(vm: &mut Vm, args: &Args) -> Result<Value> {
     vm.check_arity(count, 0, Some(3))?;
     let mut values = positional.iter().copied().chain(keywords.map(Hash::value));
     let exception = match values.next() {
-        Some(source) => exception_from(vm, source, values.next(), keywords.is_some() && count == 2)?,
+        Some(source) => exception_from(vm, source, values.next())?,
         None if cause.is_some() => return Err(vm.argument_error("only cause is given with no arguments")),
-        None => {
-            vm.error_info.non_nil().unwrap_or_else(|| vm.new_exception(vm.classes.runtime_error, "unhandled exception"))
-        }
+        None => vm.error_info.non_nil().unwrap_or_else(|| vm.new_exception(vm.classes.runtime_error, "")),
     };
     if let Some(backtrace) = values.next() {
         vm.send(exception, sym!("set_backtrace"), &[backtrace])?;

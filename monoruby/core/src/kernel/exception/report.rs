@@ -73,10 +73,13 @@ impl Report {
                 Some(vm.send_with(exception, sym!("detailed_message"), &Args::new(&options).with_keywords(true))?);
         }
         let message = text_of(vm, message)?.filter(|message| !message.is_empty());
-        let message = message.unwrap_or_else(|| decorate(vm, exception, "", self.highlight));
+        let [underline, reset] = if self.highlight { [UNDERLINE, RESET] } else { [""; 2] };
+        let message = message.unwrap_or_else(|| format!("{underline}{}{reset}", vm.class_name_of(exception)));
         let place = match (place, vm.backtrace().locations().first()) {
             (Some(place), _) => place.clone(),
-            (None, Some(here)) if here.code.is_some() => here.to_string(),
+            (None, Some(here)) if here.code.is_some() => {
+                format!("{}:{}:in '{}'", here.path, here.line, here.base_label)
+            }
             (None, _) => vm.get_global(sym!("$0")).and_then(|name| vm.to_s(name))?.to_string_lossy(),
         };
         Ok(format!("{place}: {message}"))
@@ -107,7 +110,7 @@ impl Report {
         let places = backtrace.into_iter().flat_map(|it| it.iter()).filter_map(Value::as_string);
         let places: Vec<_> = places.map(RString::to_string_lossy).collect();
         let mut headline = self.headline(vm, exception, places.first())?;
-        if !headline.ends_with('\n') && (!places.is_empty() || !field(vm, exception, sym!("%cause")).is_nil()) {
+        if !headline.ends_with('\n') {
             headline.push('\n');
         }
         let overflowed = vm.is_a(exception, vm.classes.system_stack_error);

@@ -36,7 +36,7 @@ pub(super) fn run_due(vm: &mut Vm) -> Result<()> {
         for finalizer in finalizers.iter() {
             let Err(raised) = vm.send(finalizer, sym!("call"), &[Value::fixnum(id)]) else { continue };
             let error = vm.rescue(raised, vm.classes.exception)?;
-            if vm.verbose.is_truthy() {
+            if !vm.verbose.is_nil() {
                 let report = vm.send(error, sym!("full_message"), &[])?;
                 let (finalizer, report) = (vm.inspect(finalizer)?, vm.to_s(report)?.to_string_lossy());
                 vm.write_warning(&format!("warning: Exception in finalizer {finalizer}\n{report}"))?;
@@ -58,6 +58,9 @@ pub(crate) fn run_all_finalizers(vm: &mut Vm) -> Result<()> {
 
 #[ruby_method("ObjectSpace", "define_finalizer", module_function)]
 fn add(vm: &mut Vm, _this: Value, object: Value, finalizer: Option<Value>, block: Option<Block>) -> Result<Array> {
+    if !object.is_heap() {
+        return Err(vm.argument_error(format!("cannot define finalizer for {}", vm.class_name_of(object))));
+    }
     vm.check_frozen(object)?;
     let finalizer = finalizer.or(block.map(|block| block.to_proc().value()));
     let finalizer = finalizer.ok_or_else(|| vm.argument_error("tried to create Proc object without a block"))?;
@@ -71,10 +74,26 @@ fn add(vm: &mut Vm, _this: Value, object: Value, finalizer: Option<Value>, block
     }
     let (id, empty) = (object_id(vm, object), Array::new(vm));
     let finalizers = vm.state::<Finalizers>().waiting.entry(id).or_insert((object, empty)).1;
-    if !finalizers.as_slice(vm).contains(&finalizer) {
-        finalizers.push(vm, finalizer)?;
+    run_due(vm)?;
+    for known in finalizers.iter() {
+        if vm.is_equal(known, finalizer)? {
+            return Ok(Array::of(vm, [Value::fixnum(0), known]));
+        }
     }
-    run_due(vm).map(|()| Array::of(vm, [Value::fixnum(0), finalizer]))
+    finalizers.push(vm, finalizer).map(|()| Array::of(vm, [Value::fixnum(0), finalizer]))
+}
+
+/// `dup` and `clone` give the copy the original's finalizers.
+pub(in crate::kernel) fn copy_finalizers(vm: &mut Vm, original: Value, copy: Value) -> Result<()> {
+    if vm.state::<Finalizers>().waiting.is_empty() {
+        return Ok(());
+    }
+    let id = object_id(vm, original);
+    if let Some(&(_, finalizers)) = vm.state::<Finalizers>().waiting.get(&id) {
+        let (id, finalizers) = (object_id(vm, copy), finalizers.copy_range(vm, 0..finalizers.len())?);
+        vm.state::<Finalizers>().waiting.insert(id, (copy, finalizers));
+    }
+    Ok(())
 }
 
 #[ruby_method("ObjectSpace", "undefine_finalizer", module_function)]

@@ -3,6 +3,7 @@
 mod finalizers;
 mod weak_maps;
 
+pub(super) use finalizers::copy_finalizers;
 pub(crate) use finalizers::run_all_finalizers;
 use monoruby_vm::heap::Collection;
 use monoruby_vm::{Array, Class, Hash, Keywords, Result, Symbol, Value, Vm, primitive, ruby_method, sym};

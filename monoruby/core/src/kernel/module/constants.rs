@@ -31,9 +31,6 @@ impl Lookup {
     }
 
     fn get(self, vm: &mut Vm) -> Result<Value> {
-        if let Some((holder, Constant { private: true, .. })) = self.find(vm) {
-            return vm.get_scoped_constant(holder.value(), self.name);
-        }
         vm.load_constant(self.name, |vm| self.find(vm))?.map_or_else(|| vm.missing_constant(self.scope, self.name), Ok)
     }
 }

@@ -1,14 +1,27 @@
 //! Defining, aliasing and removing methods.
 
+use std::collections::HashMap;
+
 use monoruby_vm::{
-    Array, Block, Class, DefaultVisibility, FromValue, Method, MethodBody, MethodIdentity, Result, Symbol, Value,
-    Visibility, Vm, ruby_method,
+    Array, Block, Class, DefaultVisibility, FromValue, Method, MethodBody, MethodIdentity, NativeData, Result, Symbol,
+    Value, Visibility, Vm, ruby_method,
 };
 
 use super::visibility::default_visibility;
 use crate::kernel::callable::{accept_ruby2_keywords, check_bindable};
 use crate::kernel::control::calling_code;
 use crate::kernel::names::{NameKind, affixed};
+
+/// Where each attribute method was defined. It has no code that could say.
+#[derive(Default)]
+struct AttributeLocations(HashMap<(Class, Symbol), (&'static str, i32)>);
+
+impl NativeData for AttributeLocations {}
+
+pub(in crate::kernel) fn attribute_location(vm: &mut Vm, method: &Method) -> Option<(&'static str, i32)> {
+    let locations = &vm.state::<AttributeLocations>().0;
+    method.owner.find_in_ancestors(|module| locations.get(&(module, method.original_name)).copied())
+}
 
 fn define_attributes(vm: &mut Vm, owner: Class, names: &[Value], read: bool, write: bool) -> Result<Array> {
     let visibility = match default_visibility(vm, owner)? {
@@ -24,6 +37,9 @@ fn define_attributes(vm: &mut Vm, owner: Class, names: &[Value], read: bool, wri
         let reader = read.then_some((name, MethodBody::Reader(field)));
         let writer = write.then(|| (affixed("", name, "="), MethodBody::Writer(field)));
         for (name, body) in reader.into_iter().chain(writer) {
+            if let Some((code, position)) = vm.caller_position() {
+                vm.state::<AttributeLocations>().0.insert((owner, name), (&code.source.path, position.line));
+            }
             vm.add_method(Method { name, original_name: name, owner, visibility, body })?;
             defined.push(vm, name.into())?;
         }

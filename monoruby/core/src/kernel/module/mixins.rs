@@ -5,7 +5,7 @@ use monoruby_vm::{Array, Class, Result, Symbol, Value, Vm, ruby_method, sym};
 use crate::kernel::array_of;
 
 pub(super) fn require_module(vm: &mut Vm, value: Value) -> Result<Class> {
-    value.as_class().filter(|it| it.is_module()).ok_or_else(|| vm.wrong_type_error(value, "module"))
+    value.as_class().filter(|it| it.is_module()).ok_or_else(|| vm.wrong_type_error(value, "Module"))
 }
 
 /// Has each module, last first, add itself to `target` through `action`, and then calls its `hook`.
@@ -13,7 +13,7 @@ fn mix(vm: &mut Vm, target: Value, modules: &[Value], verb: &str, action: Symbol
     vm.check_arity(modules.len(), 1, None)?;
     for &module in modules {
         if require_module(vm, module)?.data().refined.get().is_some() {
-            return Err(vm.argument_error(format!("Cannot {verb} refinement")));
+            return Err(vm.type_error(format!("Cannot {verb} refinement")));
         }
     }
     for &module in modules.iter().rev() {

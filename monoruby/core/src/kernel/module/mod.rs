@@ -10,6 +10,8 @@ mod visibility;
 
 use monoruby_vm::{Args, Array, Block, Class, Encoding, RString, Result, Symbol, Value, Vm, ruby_method, sym};
 
+pub(super) use methods::attribute_location;
+
 use super::array_of;
 use super::eval::run_in_module;
 use super::names::NameKind;

@@ -67,7 +67,7 @@ fn last_position(function: &Function) -> Position {
 }
 
 fn activate(vm: &mut Vm, code: &Code, start: Position, module: Value) -> Result<()> {
-    let module = module.as_class().filter(|it| it.is_module()).ok_or_else(|| vm.wrong_type_error(module, "Module"))?;
+    let module = require_module(vm, module)?;
     if module.data().refined.get().is_some() {
         return Err(vm.argument_error("refinement module is not allowed"));
     }

@@ -8,8 +8,7 @@ module Comparable
   def between?(min, max) = __order(min) >= 0 && __order(max) <= 0
 
   def clamp(min, max = (one_argument = true))
-    return __clamp_to_range(min) if one_argument
-
+    min, max = __clamping_bounds(min) if one_argument
     if !Primitive.identical(min, nil) && !Primitive.identical(max, nil)
       order = min <=> max
       order = Primitive.comparable_sign(order, min, max) unless Primitive.is_a(order, Integer)
@@ -31,12 +30,12 @@ module Comparable
     Primitive.is_a(order, Integer) ? order : Primitive.comparable_sign(order, self, other)
   end
 
-  def __clamp_to_range(range)
+  def __clamping_bounds(range)
     unless Primitive.is_a(range, Range)
       raise TypeError, "wrong argument type #{Primitive.class_of(range)} (expected Range)"
     end
     raise ArgumentError, "cannot clamp with an exclusive range" if range.exclude_end? && !range.end.nil?
 
-    clamp(range.begin, range.end)
+    [range.begin, range.end]
   end
 end

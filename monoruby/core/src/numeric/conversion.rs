@@ -109,16 +109,24 @@ pub fn to_integer(vm: &mut Vm, value: Value) -> Result<Int> {
 }
 
 /// What `Float(value)` gives.
-pub fn to_float(vm: &mut Vm, value: Value) -> Result<f64> {
-    if let Some(number) = Number::cast(value) {
-        return Ok(number.to_f64(vm));
-    }
-    if let Some((numerator, denominator)) = ratio::parts(vm, value) {
-        return Ok(ratio::quotient_as_float(vm, numerator, denominator));
-    }
-    let Some(text) = vm.try_convert(value, Conversion::TO_STR)? else {
-        return convert_explicitly(vm, value, "Float", sym!("to_f"), |_, result| result.as_float());
+fn to_float_object(vm: &mut Vm, value: Value) -> Result<Value> {
+    let number = if let Some(integer) = Int::cast(value) {
+        integer.to_f64(vm)
+    } else if let Some((numerator, denominator)) = ratio::parts(vm, value) {
+        ratio::quotient_as_float(vm, numerator, denominator)
+    } else if value.as_float().is_none() && let Some(text) = vm.try_convert(value, Conversion::TO_STR)? {
+        parse_float(vm, text)?
+    } else {
+        return convert_explicitly(vm, value, "Float", sym!("to_f"), |_, result| result.as_float().map(|_| result));
     };
+    Ok(vm.float(number))
+}
+
+pub fn to_float(vm: &mut Vm, value: Value) -> Result<f64> {
+    to_float_object(vm, value).and_then(|float| f64::from_value(vm, float))
+}
+
+fn parse_float(vm: &mut Vm, text: RString) -> Result<f64> {
     check_ascii_compatible(vm, text)?;
     let mut scanner = Scanner::new(text.as_bytes(vm));
     match scanner.float(true).filter(|_| scanner.is_finished()) {
@@ -169,10 +177,7 @@ fn kernel_integer(
 
 #[ruby_method("Kernel", "Float", module_function)]
 fn kernel_float(vm: &mut Vm, _this: Value, value: Value, keywords: Keywords) -> Result<Option<Value>> {
-    honouring_exception(vm, keywords, |vm| match value.as_float() {
-        Some(_) => Ok(value),
-        None => to_float(vm, value).map(|number| vm.float(number)),
-    })
+    honouring_exception(vm, keywords, |vm| to_float_object(vm, value))
 }
 
 /// Calls `to_r`, unless the value is a Rational.

@@ -2,7 +2,9 @@
 
 mod draw;
 
-use monoruby_vm::{Allocator, Encoding, Native, NativeData, RString, Result, Tracer, Value, Vm, ruby_method};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use monoruby_vm::{Allocator, Encoding, Native, NativeData, RString, Raised, Result, Tracer, Value, Vm, ruby_method};
 use num_bigint::{BigInt, Sign};
 use rand_mt::Mt;
 
@@ -21,17 +23,28 @@ impl NativeData for Generator {
     }
 }
 
-/// The generator behind `Kernel#rand`, seeded on first use.
+/// The generator behind `Kernel#rand`. It is seeded on first use, and again in a forked child.
 #[derive(Default)]
-struct DefaultGenerator(Option<Native<Generator>>);
+struct DefaultGenerator {
+    generator: Option<Native<Generator>>,
+    fork_depth: u32,
+}
+
+static FORK_DEPTH: AtomicU32 = AtomicU32::new(0);
+
+extern "C" fn count_fork() {
+    FORK_DEPTH.fetch_add(1, Ordering::Relaxed);
+}
 
 impl NativeData for DefaultGenerator {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.mark(self.0);
+        tracer.mark(self.generator);
     }
 }
 
 pub fn define(vm: &mut Vm) {
+    // SAFETY: the handler only changes an atomic, which a forked child may do.
+    unsafe { libc::pthread_atfork(None, None, Some(count_fork)) };
     let base = vm.new_class(vm.classes.object);
     let random = vm.define_class("Random", base);
     vm.define_constant(random, "Base", base.value());
@@ -59,12 +72,14 @@ impl Generator {
 }
 
 fn default_generator(vm: &mut Vm) -> Result<Native<Generator>> {
-    if let Some(generator) = vm.state::<DefaultGenerator>().0 {
+    let fork_depth = FORK_DEPTH.load(Ordering::Relaxed);
+    let default = vm.state::<DefaultGenerator>();
+    if let Some(generator) = default.generator.filter(|_| default.fork_depth == fork_depth) {
         return Ok(generator);
     }
     let seed = new_seed(vm, Value::NIL)?;
     let generator = Native::new(vm, vm.classes.object, Generator::new(vm, seed));
-    vm.state::<DefaultGenerator>().0 = Some(generator);
+    *vm.state() = DefaultGenerator { generator: Some(generator), fork_depth };
     Ok(generator)
 }
 
@@ -73,7 +88,7 @@ fn generator_of(vm: &mut Vm, this: Value) -> Result<Native<Generator>> {
     this.as_native().map_or_else(|| default_generator(vm), Ok)
 }
 
-fn entropy_error(vm: &mut Vm) -> monoruby_vm::Raised {
+fn entropy_error(vm: &mut Vm) -> Raised {
     vm.runtime_error("failed to get urandom")
 }
 

@@ -5,8 +5,7 @@ class Rational
 
   def +(other)
     if Primitive.is_a(other, Rational)
-      denominator = other.denominator
-      Primitive.build_rational(@numerator * denominator + other.numerator * @denominator, @denominator * denominator)
+      __add(other.numerator, other.denominator)
     elsif Primitive.is_a(other, Integer)
       Primitive.rational_new(@numerator + other * @denominator, @denominator)
     else
@@ -19,15 +18,15 @@ class Rational
   end
 
   def *(other)
-    return __inexact(:*, other) unless __exact?(other)
-
-    Primitive.build_rational(@numerator * other.numerator, @denominator * other.denominator)
+    __exact?(other) ? __multiply(other.numerator, other.denominator) : __inexact(:*, other)
   end
 
   def /(other)
     return __inexact(:/, other) unless __exact?(other)
+    raise ZeroDivisionError, "divided by 0" if other == 0
 
-    Primitive.build_rational(@numerator * other.denominator, @denominator * other.numerator)
+    divisor = other.numerator
+    divisor < 0 ? __multiply(-other.denominator, -divisor) : __multiply(other.denominator, divisor)
   end
   alias quo /
 
@@ -114,6 +113,21 @@ class Rational
   def marshal_dump = [@numerator, @denominator]
 
   def __exact?(other) = Primitive.is_a(other, Rational) || Primitive.is_a(other, Integer)
+
+  # Sums and products cancel before they multiply, since the gcd of two large numbers costs the most.
+  def __add(numerator, denominator)
+    shared = @denominator.gcd(denominator)
+    unshared = @denominator / shared
+    sum = @numerator * (denominator / shared) + numerator * unshared
+    common = sum.gcd(shared)
+    Primitive.rational_new(sum / common, unshared * (denominator / common))
+  end
+
+  def __multiply(numerator, denominator)
+    left = @numerator.gcd(denominator)
+    right = numerator.gcd(@denominator)
+    Primitive.rational_new((@numerator / left) * (numerator / right), (@denominator / right) * (denominator / left))
+  end
 
   def __inexact(operator, other)
     return to_f.__send__(operator, other) if Primitive.is_a(other, Float)

@@ -114,7 +114,9 @@ fn to_float_object(vm: &mut Vm, value: Value) -> Result<Value> {
         integer.to_f64(vm)
     } else if let Some((numerator, denominator)) = ratio::parts(vm, value) {
         ratio::quotient_as_float(vm, numerator, denominator)
-    } else if value.as_float().is_none() && let Some(text) = vm.try_convert(value, Conversion::TO_STR)? {
+    } else if value.as_float().is_none()
+        && let Some(text) = vm.try_convert(value, Conversion::TO_STR)?
+    {
         parse_float(vm, text)?
     } else {
         return convert_explicitly(vm, value, "Float", sym!("to_f"), |_, result| result.as_float().map(|_| result));

@@ -14,7 +14,7 @@ use super::number::CInt;
 mod c {
     use std::ffi::c_int;
 
-    // SAFETY: these are the C library's signatures. The functions take any number, and write only through the references.
+    // SAFETY: these are the C library's signatures. Each takes any number, and writes only through its reference.
     unsafe extern "C" {
         pub safe fn acosh(number: f64) -> f64;
         pub safe fn asinh(number: f64) -> f64;

@@ -24,6 +24,9 @@ pub enum Rounding {
 impl Rounding {
     /// Reads the `half:` keyword.
     fn to_nearest(vm: &mut Vm, keywords: Keywords) -> Result<Rounding> {
+        if keywords.0.is_none() {
+            return Ok(Rounding::HalfUp);
+        }
         let [half] = keywords.take(vm, [sym!("half")])?;
         let Some(half) = half.and_then(Value::non_nil) else { return Ok(Rounding::HalfUp) };
         let name = match half.as_symbol() {
@@ -201,7 +204,7 @@ macro_rules! rounding_methods {
 
             #[ruby_method($class, "round")]
             fn round(vm: &mut Vm, this: $this, digits: Option<$digits>, keywords: Keywords) -> Result<$result> {
-                let rounding = if keywords.0.is_some() { Rounding::to_nearest(vm, keywords)? } else { Rounding::HalfUp };
+                let rounding = Rounding::to_nearest(vm, keywords)?;
                 $round(vm, this, digits, rounding)
             }
         }

@@ -138,8 +138,10 @@ fn finite(vm: &mut Vm, number: f64) -> Result<f64> {
 }
 
 fn domain_error(vm: &mut Vm) -> Raised {
-    let class = vm.class_named("Errno::EDOM").unwrap_or(vm.classes.argument_error);
-    vm.send(class.value(), sym!("new"), &[]).map_or_else(|raised| raised, |error| vm.raise(error))
+    let error = vm
+        .get_scoped_constant(vm.classes.object.value(), sym!("SystemCallError"))
+        .and_then(|class| vm.send(class, sym!("new"), &[Value::fixnum(libc::EDOM.into())]));
+    error.map_or_else(|raised| raised, |error| vm.raise(error))
 }
 
 fn invalid_limit_error(vm: &mut Vm, limit: Value) -> Raised {

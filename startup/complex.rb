@@ -216,10 +216,12 @@ class Complex
     imaginary = other.imaginary
     if real.abs > imaginary.abs
       ratio = imaginary.__send__(operator, real)
-      __quotients(__sum(@real, @imaginary * ratio), @imaginary - @real * ratio, operator, real * (1 + ratio * ratio))
+      divisor = real * (1 + ratio * ratio)
+      __quotients(__sum(@real, @imaginary * ratio), @imaginary - @real * ratio, operator, divisor)
     else
       ratio = real.__send__(operator, imaginary)
-      __quotients(__sum(@real * ratio, @imaginary), @imaginary * ratio - @real, operator, imaginary * (1 + ratio * ratio))
+      divisor = imaginary * (1 + ratio * ratio)
+      __quotients(__sum(@real * ratio, @imaginary), @imaginary * ratio - @real, operator, divisor)
     end
   end
 

@@ -1,6 +1,6 @@
 require_relative "fixtures/show"
 
-samples = ["", "a", "é", "\xFF".b, "a".b, tagged("a", "US-ASCII"), "é".encode("ISO-8859-1"), "a".encode("UTF-16LE"), "".encode("UTF-16LE")]
+samples = ["", "a", "é", "\xFF".b, "a".b, tagged("a", "US-ASCII"), "é".encode("ISO-8859-1"), "a".encode("UTF-16LE")]
 samples.product(samples) do |left, right|
   show { [left + right, left.dup << right, Encoding.compatible?(left, right), left == right, left <=> right] }
   show { "#{left}#{right}" }

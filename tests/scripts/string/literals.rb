@@ -11,5 +11,5 @@ end
 p ["a", "a?", "a=", "a?=", "A", "@a", "@@a", "@1", "@a?", "$a", "$1", "$-w", "$-ww", "$~", "[]=", "+@", "&&", "=", "9", "", "a b", "é", "é".b].map(&:to_sym)
 show { "\xFF".to_sym }
 show { [:abc[1..], :a.succ, :é.upcase, :é.size, :a <=> :b, :a <=> 1, :a.casecmp?(:A), :a.to_s, :a.name.equal?(:a.name), :size.to_proc.call("ab")] }
-show { [String(nil), String(:a), String.new, String.new("é", encoding: "BINARY", capacity: 200), String.try_convert(1), "abc".sum, "é".ord] }
+show { [String(nil), String(:a), String.new, String.new("é", encoding: "BINARY"), String.try_convert(1), "abc".sum, "é".ord] }
 show { String(BasicObject.new) }

@@ -6,7 +6,8 @@ require_relative "fixtures/show"
 end
 [%w[el ip], %w[a-y b-z], %w[^l *], %w[lo *], %w[ll xy], ["l", ""], %w[lö éo], %w[a-z A-C], %w[x y], %w[α-ω a-z]].product(%i[tr tr_s!]) do |sets, method|
   try("hello", method, *sets)
-  try("γöllo", method, *sets)
+  try("öllo", method, *sets)
 end
 try("\xFFa", :tr, "a", "b")
 try("\xFFa".b, :tr, "\x80-\xFF".b, "?")
+try("αβγ", :tr, "α-ω", "a-z")

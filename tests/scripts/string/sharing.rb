@@ -28,3 +28,7 @@ text[1, 1] = text
 p text, text.append_as_bytes(text, 0x141, text)
 p (-"a#{1}").equal?(-"a#{1}"), (-"lit").equal?("lit".freeze), (+"x".freeze).frozen?
 %i[chop! strip! upcase! succ! reverse! clear squeeze!].each { |method| show { "x".freeze.public_send(method) } }
+
+# What is known of a whole string's validity may pass only to the parts that it holds for.
+mixed = ("é" + "a" * 200).tap(&:valid_encoding?)
+p [mixed[1..], mixed[0, 150], mixed.byteslice(1..), mixed.dup.tap { |rest| rest.slice!(0) }].map { |part| [part.ascii_only?, part.valid_encoding?] }

@@ -1,6 +1,6 @@
 //! `"#{}"` and `:"#{}"`.
 
-use monoruby_vm::{CodeRange, Encoding, RString, Result, Symbol, Value, Vm, primitive, sym};
+use monoruby_vm::{CodeRange, Encoding, RString, Result, Symbol, Value, Vm, primitive, ruby_method, sym};
 
 use super::support::{append, append_ascii};
 
@@ -32,7 +32,12 @@ fn byte_length(part: Value) -> usize {
 
 #[primitive]
 fn interpolate(vm: &mut Vm, parts: &[Value]) -> Result<RString> {
-    let encoding = parts.first().and_then(|it| it.as_string()).map_or(Encoding::UTF_8, RString::encoding);
+    // The empty literal that leads "#{a}#{b}" gives the encoding only if there is just one part after it.
+    let parts = match parts {
+        [first, _, _, ..] if first.as_string().is_some_and(RString::is_empty) => &parts[1..],
+        _ => parts,
+    };
+    let encoding = parts.first().and_then(|it| it.as_string()).map_or(Encoding::US_ASCII, RString::encoding);
     let result = RString::with_capacity(vm, parts.iter().copied().map(byte_length).sum(), encoding)?;
     for &part in parts {
         if let Some(string) = part.as_string() {
@@ -59,7 +64,7 @@ fn intern(vm: &mut Vm, string: RString) -> Result<Symbol> {
     to_symbol(vm, string)
 }
 
-#[monoruby_vm::ruby_method("String", "to_sym", "intern")]
+#[ruby_method("String", "to_sym", "intern")]
 pub(crate) fn to_symbol(vm: &mut Vm, this: RString) -> Result<Symbol> {
     if this.code_range() == CodeRange::Broken {
         let message = format!("invalid symbol in encoding {} :{}", this.encoding().name(), vm.inspect(this.value())?);

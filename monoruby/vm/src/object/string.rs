@@ -77,7 +77,7 @@ impl RString {
     /// A new String of these bytes. A long one shares them, and a part of an ASCII string is known to be ASCII.
     #[inline]
     pub fn substring(self, vm: &mut Vm, range: std::ops::Range<usize>) -> RString {
-        let bytes = &self.unguarded_bytes()[range];
+        let bytes = &self.unguarded_bytes()[range.clone()];
         let whole = bytes.len() == self.len();
         let part = if bytes.len() > MAX_INLINE || (whole && self.cell().capacity == 0) {
             self.long_part(vm, bytes)
@@ -88,9 +88,22 @@ impl RString {
             part.cell().length = bytes.len();
             part
         };
-        let known = whole || self.known_code_range() == CodeRange::Ascii;
-        part.set_code_range(if known { self.known_code_range() } else { CodeRange::Unknown });
+        part.set_code_range(match self.known_code_range() {
+            CodeRange::Valid if !whole && bytes.len() > MAX_INLINE => self.range_of_valid_part(range),
+            known if whole || known == CodeRange::Ascii => known,
+            _ => CodeRange::Unknown,
+        });
         part
+    }
+
+    /// Whole characters of valid UTF-8 are valid, which spares a loop that eats a string from validating each rest.
+    fn range_of_valid_part(self, range: std::ops::Range<usize>) -> CodeRange {
+        let bytes = self.unguarded_bytes();
+        let is_boundary = |at: usize| bytes.get(at).is_none_or(|byte| byte & 0xc0 != 0x80);
+        if self.encoding() != Encoding::UTF_8 || !is_boundary(range.start) || !is_boundary(range.end) {
+            return CodeRange::Unknown;
+        }
+        if bytes[range].is_ascii() { CodeRange::Ascii } else { CodeRange::Valid }
     }
 
     /// Sharing makes this string's next write copy all of it, so a small part of a writable string is copied instead.
@@ -264,13 +277,15 @@ impl RString {
 
     /// Drops the bytes on both sides of `range`, and moves none.
     pub fn keep_only(self, range: std::ops::Range<usize>) {
-        let kept = &self.unguarded_bytes()[range.clone()];
+        let length = self.unguarded_bytes()[range.clone()].len();
+        self.set_code_range(match self.known_code_range() {
+            CodeRange::Ascii => CodeRange::Ascii,
+            CodeRange::Valid if range.start > 0 => self.range_of_valid_part(range.clone()),
+            _ => CodeRange::Unknown,
+        });
         let cell = self.cell();
         cell.bytes = cell.bytes.wrapping_add(range.start);
-        (cell.length, cell.capacity) = (kept.len(), cell.capacity.saturating_sub(range.start));
-        if self.known_code_range() != CodeRange::Ascii {
-            self.set_code_range(CodeRange::Unknown);
-        }
+        (cell.length, cell.capacity) = (length, cell.capacity.saturating_sub(range.start));
     }
 
     /// Puts all of `other`, which may be this string, in place of `range`. Forgets the code range.

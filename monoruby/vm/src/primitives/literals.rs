@@ -45,9 +45,9 @@ impl Vm {
         if (first.is_fixnum() && last.is_fixnum()) || first.is_nil() || last.is_nil() {
             return Ok(());
         }
-        match self.send_if_responds(first, sym!("<=>"), &[last])? {
-            Some(order) if !order.is_nil() => Ok(()),
-            _ => Err(self.argument_error("bad value for range")),
+        if self.send(first, sym!("<=>"), &[last])?.is_nil() {
+            return Err(self.argument_error("bad value for range"));
         }
+        Ok(())
     }
 }

@@ -1,8 +1,10 @@
 //! The Encoding class.
 
+mod locale;
+
 use monoruby_vm::{
-    Allocator, Array, Class, Encoding, FromValue, Hash, Native, NativeData, RString, Raised, Result, Tracer, Value, Vm,
-    primitive, ruby_method, sym,
+    Array, Class, Encoding, FromValue, Hash, Native, NativeData, RString, Raised, Result, Tracer, Value, Vm, primitive,
+    ruby_method, sym,
 };
 
 use super::support::{ascii_string, common_encoding};
@@ -12,16 +14,12 @@ pub(crate) struct EncodingData(Encoding);
 
 impl NativeData for EncodingData {}
 
+#[derive(Default)]
 struct Encodings {
     objects: Vec<Value>,
-    external: Encoding,
+    /// `None` stands for the locale's.
+    external: Option<Encoding>,
     internal: Option<Encoding>,
-}
-
-impl Default for Encodings {
-    fn default() -> Encodings {
-        Encodings { objects: Vec::with_capacity(Encoding::COUNT), external: Encoding::UTF_8, internal: None }
-    }
 }
 
 impl NativeData for Encodings {
@@ -35,7 +33,7 @@ const ROLES: [&str; 4] = ["locale", "external", "filesystem", "internal"];
 
 pub(super) fn define(vm: &mut Vm) {
     let class = vm.define_class("Encoding", vm.classes.object);
-    class.data().allocator.set(Allocator::Undefined);
+    super::forbid_instances(vm, class);
     let error = vm.define_class("EncodingError", vm.classes.standard_error);
     for path in [
         "Encoding::CompatibilityError",
@@ -71,7 +69,7 @@ pub(crate) fn encoding_object(vm: &mut Vm, encoding: Encoding) -> Value {
 }
 
 pub(crate) fn default_external(vm: &mut Vm) -> Encoding {
-    vm.state::<Encodings>().external
+    vm.state::<Encodings>().external.unwrap_or_else(locale::encoding)
 }
 
 pub(crate) fn default_internal(vm: &mut Vm) -> Option<Encoding> {
@@ -91,7 +89,7 @@ pub(crate) fn as_encoding(vm: &Vm, value: Value) -> Option<Encoding> {
 
 pub(crate) fn named(vm: &mut Vm, name: &str) -> Option<Encoding> {
     match ROLES.into_iter().find(|role| role.eq_ignore_ascii_case(name)) {
-        Some("locale") => Some(Encoding::UTF_8),
+        Some("locale") => Some(locale::encoding()),
         Some("internal") => default_internal(vm),
         Some(_) => Some(default_external(vm)),
         None => Encoding::find(name),
@@ -203,7 +201,7 @@ fn aliases(vm: &mut Vm, _: Value) -> Result<Hash> {
 
 #[ruby_method("Encoding", "locale_charmap", singleton)]
 fn locale_charmap(vm: &mut Vm, _: Value) -> Result<RString> {
-    ascii_string(vm, Encoding::UTF_8.name())
+    ascii_string(vm, locale::charmap())
 }
 
 #[ruby_method("Encoding", "default_external", singleton)]
@@ -225,7 +223,7 @@ fn set_external(vm: &mut Vm, _: Value, encoding: Value) -> Result<Value> {
     if encoding.is_nil() {
         return Err(vm.argument_error("default external can not be nil"));
     }
-    vm.state::<Encodings>().external = to_encoding(vm, encoding)?;
+    vm.state::<Encodings>().external = Some(to_encoding(vm, encoding)?);
     Ok(encoding)
 }
 
@@ -259,7 +257,7 @@ fn compatible(vm: &mut Vm, _: Value, left: Value, right: Value) -> Result<Option
         (_, None) if second == Encoding::US_ASCII => Some(first),
         (None, _) if first == Encoding::US_ASCII => Some(second),
         (Some(left), _) if left.is_ascii() => Some(second),
-        (_, Some(right)) if right.is_ascii() => Some(first),
+        (_, Some(right)) if right.is_ascii() => Some(second),
         _ => None,
     };
     Ok(common.map(|encoding| encoding_object(vm, encoding)))

@@ -1,13 +1,13 @@
 //! Case mapping. Unicode's tables are those of Rust's standard library.
 
-use monoruby_vm::{CodeRange, RString, Result, Value, Vm, ruby_method, sym};
+use monoruby_vm::{CodeRange, Encoding, RString, Result, Symbol, Value, Vm, ruby_method, sym};
 
 use super::{change_to, check_not_dummy};
 use crate::text::support::{characters, decode_char, encode_char, has_byte_chars};
 use crate::text::transcode::Charset;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Case {
+pub(super) enum Case {
     Upper,
     Lower,
     Fold,
@@ -138,16 +138,21 @@ fn map_characters(vm: &mut Vm, this: RString, case: Case, rules: Rules) -> Resul
     RString::from_bytes(vm, &bytes, encoding)
 }
 
-pub(crate) fn converted_case(vm: &mut Vm, this: RString, case: Case, options: &[Value]) -> Result<RString> {
+pub(super) fn converted_case(vm: &mut Vm, this: RString, case: Case, options: &[Value]) -> Result<RString> {
     let (case, rules) = parse_options(vm, case, options)?;
     check_not_dummy(vm, this.encoding())?;
-    if (rules == Rules::Unicode && this.is_ascii()) || (rules == Rules::Ascii && has_byte_chars(this)) {
+    let is_bytewise = match (rules, case) {
+        (Rules::Ascii, Case::Upper | Case::Lower) if this.encoding() == Encoding::UTF_8 => true,
+        (Rules::Ascii, _) => has_byte_chars(this),
+        _ => rules == Rules::Unicode && this.is_ascii(),
+    };
+    if is_bytewise {
         let copy = this.writable_copy(vm, 0)?;
         map_ascii(copy.as_bytes_mut(vm)?, case);
         copy.set_code_range(this.known_code_range());
         return Ok(copy);
     }
-    if rules != Rules::Ascii && !this.encoding().is_single_byte() && this.code_range() == CodeRange::Broken {
+    if !this.encoding().is_single_byte() && this.code_range() == CodeRange::Broken {
         return Err(vm.argument_error("input string invalid"));
     }
     map_characters(vm, this, case, rules)
@@ -167,7 +172,7 @@ macro_rules! case_methods {
             }
 
             #[ruby_method("Symbol", $copying)]
-            fn of_symbol(vm: &mut Vm, this: monoruby_vm::Symbol, options: &[Value]) -> Result<monoruby_vm::Symbol> {
+            fn of_symbol(vm: &mut Vm, this: Symbol, options: &[Value]) -> Result<Symbol> {
                 let name = crate::text::symbol::to_s(vm, this);
                 Ok(converted_case(vm, name, Case::$case, options)?.to_symbol())
             }

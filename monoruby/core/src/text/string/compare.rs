@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering;
 
-use memchr::memmem;
 use monoruby_vm::{CodeRange, Conversion, FromValue, RString, Result, Value, Vm, ruby_method, sym};
 
 use super::case::{Case, converted_case};
-use crate::text::support::{characters, common_encoding, compatible_encoding, decode_char, is_char_boundary};
+use crate::text::support::{
+    characters, common_encoding, compatible_encoding, decode_char, find_bytes, is_char_boundary,
+};
 
 #[ruby_method("String", "==", "===")]
 fn equal(vm: &mut Vm, this: RString, other: Value) -> Result<bool> {
@@ -75,18 +76,6 @@ pub(crate) fn casecmp_equal(vm: &mut Vm, this: RString, other: Value) -> Result<
         return Ok(Some(this.as_bytes(vm).eq_ignore_ascii_case(other.as_bytes(vm))));
     }
     Ok(Some(converted_case(vm, this, Case::Fold, &[])?.equals(converted_case(vm, other, Case::Fold, &[])?)))
-}
-
-/// The first offset from `from` where `needle` starts a character.
-pub(super) fn find_bytes(vm: &Vm, string: RString, needle: &[u8], mut from: usize) -> Option<usize> {
-    loop {
-        let rest = string.as_bytes(vm).get(from..)?;
-        let at = from + if let &[byte] = needle { memchr::memchr(byte, rest) } else { memmem::find(rest, needle) }?;
-        if is_char_boundary(vm, string, at) {
-            return Some(at);
-        }
-        from = at + 1;
-    }
 }
 
 pub(super) fn find_substring(vm: &mut Vm, string: RString, part: RString) -> Result<Option<usize>> {

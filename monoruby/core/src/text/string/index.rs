@@ -80,8 +80,13 @@ fn remove_slice(vm: &mut Vm, this: RString, index: Value, second: Option<Value>)
     vm.check_frozen(this)?;
     let Some(bytes) = select(vm, this, index, second)? else { return Ok(None) };
     let removed = index.as_string().map(|part| part.copy(vm)).unwrap_or_else(|| this.substring(vm, bytes.clone()));
-    let nothing = RString::from_static(vm, b"", this.encoding());
-    replace_bytes(vm, this, bytes, nothing)?;
+    vm.check_frozen(this)?;
+    if bytes.start == 0 {
+        this.keep_only(bytes.end..this.len());
+    } else {
+        let nothing = RString::from_static(vm, b"", this.encoding());
+        replace_bytes(vm, this, bytes, nothing)?;
+    }
     Ok(Some(removed))
 }
 

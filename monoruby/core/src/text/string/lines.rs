@@ -2,22 +2,18 @@
 
 use std::ops::Range;
 
-use monoruby_vm::{Block, Keywords, RString, Result, Value, Vm, primitive, ruby_method, sym};
+use monoruby_vm::{Array, Block, Keywords, RString, Result, Value, Vm, primitive, ruby_method, sym};
 
-use super::compare::find_bytes;
 use super::pieces::collect;
-use super::trim::{before, before_newline, is_newline, record_separator};
-use crate::text::support::{compatible_encoding, decode_char, encode_char};
+use super::trim::{before_newline, is_newline, record_separator};
+use crate::text::support::{compatible_encoding, decode_char, encode_char, find_bytes};
+use crate::text::transcode::transcode;
 
 /// The separator in the encoding of `text`, safe from later changes.
 fn separator_for(vm: &mut Vm, text: RString, given: Option<Value>) -> Result<Option<RString>> {
     let Some(separator) = record_separator(vm, given)? else { return Ok(None) };
-    if text.encoding().is_dummy() {
-        return Ok(None);
-    }
-    if text.encoding().unit_width() > 1 && separator.as_bytes(vm) == b"\n" {
-        let newline = encode_char(text.encoding(), b'\n'.into()).unwrap_or_default();
-        return RString::from_bytes(vm, &newline, text.encoding()).map(Some);
+    if !text.encoding().is_ascii_compatible() && separator.as_bytes(vm) == b"\n" {
+        return transcode(vm, separator, text.encoding()).map(Some);
     }
     compatible_encoding(vm, text, separator)?;
     Ok(Some(separator.frozen_copy(vm)))
@@ -58,14 +54,11 @@ fn next_line(vm: &Vm, text: RString, start: usize, separator: RString) -> usize 
 /// The line that spans these bytes.
 fn line(vm: &mut Vm, text: RString, bytes: Range<usize>, separator: RString, chomp: bool) -> RString {
     let end = if separator.is_empty() {
-        match paragraph_break(vm, text, bytes.start) {
-            Some(found) => Some(if chomp { found.start } else { found.end }),
-            None => before_newline(vm, text, bytes.end).filter(|_| chomp),
-        }
+        paragraph_break(vm, text, bytes.start).map(|found| if chomp { found.start } else { found.end })
     } else if !chomp {
         None
     } else if is_newline(vm, separator) {
-        before(vm, text, bytes.end, b'\n').and_then(|_| before_newline(vm, text, bytes.end))
+        before_newline(vm, text, bytes.end)
     } else {
         text.as_bytes(vm)[bytes.clone()].ends_with(separator.as_bytes(vm)).then(|| bytes.end - separator.len())
     };
@@ -85,7 +78,7 @@ fn lines(
         let whole = this.copy(vm).value();
         return match block {
             Some(block) => vm.call_block(block, &[whole]).map(|_| this.value()),
-            None => Ok(monoruby_vm::Array::of(vm, [whole]).value()),
+            None => Ok(Array::of(vm, [whole]).value()),
         };
     };
     collect(vm, this, block, |vm, text, start| {

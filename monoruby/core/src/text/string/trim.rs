@@ -99,7 +99,7 @@ fn strip_where(
 }
 
 /// Where the character before `end` starts, if it is this control character.
-pub(super) fn before(vm: &Vm, string: RString, end: usize, control: u8) -> Option<usize> {
+fn before(vm: &Vm, string: RString, end: usize, control: u8) -> Option<usize> {
     let start = end.checked_sub(string.encoding().unit_width())?;
     let (code, _) = decode_char(string.encoding(), &string.as_bytes(vm)[start..end])?;
     (code == control.into()).then_some(start)

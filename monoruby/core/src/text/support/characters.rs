@@ -1,5 +1,6 @@
 //! Characters in bytes. Where bytes are invalid, each code unit counts as a character.
 
+use memchr::memmem;
 use monoruby_vm::{CodeRange, Encoding, Measure, RString, Raised, Result, Scheme, Vm};
 use smallvec::SmallVec;
 
@@ -116,6 +117,18 @@ pub(crate) fn is_char_boundary(vm: &Vm, string: RString, offset: usize) -> bool 
         || char_start(string.encoding(), string.as_bytes(vm), offset) == offset
 }
 
+/// The first offset from `from` where `needle` starts a character.
+pub(crate) fn find_bytes(vm: &Vm, string: RString, needle: &[u8], mut from: usize) -> Option<usize> {
+    loop {
+        let rest = string.as_bytes(vm).get(from..)?;
+        let at = from + if let &[byte] = needle { memchr::memchr(byte, rest) } else { memmem::find(rest, needle) }?;
+        if is_char_boundary(vm, string, at) {
+            return Some(at);
+        }
+        from = at + 1;
+    }
+}
+
 /// The code and width of the first character, if it is valid.
 #[inline]
 pub(crate) fn decode_char(encoding: Encoding, bytes: &[u8]) -> Option<(u32, usize)> {
@@ -162,7 +175,11 @@ pub(crate) fn encode_char(encoding: Encoding, code: u32) -> Option<CharBytes> {
 
 /// As [`encode_char`], with the RangeError of `Integer#chr`.
 pub(crate) fn encode_char_or_raise(vm: &mut Vm, encoding: Encoding, code: i64) -> Result<CharBytes> {
-    let limit = if encoding.is_single_byte() { 0xff } else { u32::MAX.into() };
+    let limit = match encoding.scheme() {
+        _ if encoding.is_single_byte() => 0xff,
+        Scheme::Utf8 => u32::from(char::MAX).into(),
+        _ => u32::MAX.into(),
+    };
     if !(0..=limit).contains(&code) {
         return Err(vm.range_error(format!("{code} out of char range")));
     }

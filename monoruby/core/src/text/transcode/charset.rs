@@ -24,6 +24,8 @@ pub(crate) enum Charset {
     Jis(&'static web::Encoding),
     /// Only the characters whose bytes are all 0xa1 or more.
     Euc(&'static web::Encoding),
+    /// The web's table, but for these bytes.
+    Patched(&'static web::Encoding, &'static [(u8, Option<char>)]),
     Dos(&'static TableType),
 }
 
@@ -52,11 +54,17 @@ impl Charset {
             "EUC-JP" => Charset::Jis(web::EUC_JP),
             "EUC-KR" => Charset::Euc(web::EUC_KR),
             "GB2312" => Charset::Euc(web::GBK),
+            "TIS-620" => Charset::Euc(web::WINDOWS_874),
+            "KOI8-U" => Charset::Patched(web::KOI8_U, &[(0xae, Some('╝')), (0xbe, Some('╬'))]),
             "Windows-31J" => Charset::Web(web::SHIFT_JIS),
             "eucJP-ms" | "CP51932" => Charset::Web(web::EUC_JP),
             "CP949" => Charset::Web(web::EUC_KR),
-            "macRoman" => Charset::Web(web::MACINTOSH),
-            "macCyrillic" => Charset::Web(web::X_MAC_CYRILLIC),
+            "macRoman" => {
+                Charset::Patched(web::MACINTOSH, &[(0xbd, Some('\u{2126}')), (0xdb, Some('¤')), (0xf0, None)])
+            }
+            "macCyrillic" => {
+                Charset::Patched(web::X_MAC_CYRILLIC, &[(0xa2, Some('¢')), (0xb6, Some('∂')), (0xff, Some('¤'))])
+            }
             "Windows-1258" => return None,
             name if name.starts_with("ISO-8859") => Charset::Iso(labelled(name)?),
             name if encoding.scheme() == Scheme::SingleByte && name.starts_with(['I', 'C']) => {
@@ -85,7 +93,10 @@ impl Charset {
             (Charset::Jis(table), _) => {
                 from_table(table).map(|found| JIS_VARIANTS.iter().find(|it| it.0 == found).map_or(found, |it| it.1))
             }
-            (Charset::Dos(table), _) => table.decode_char_checked(*bytes.first()?),
+            (Charset::Patched(table, patches), _) => {
+                patches.iter().find(|it| [it.0] == bytes).map_or_else(|| from_table(table), |it| it.1)
+            }
+            (Charset::Dos(table), _) => table.decode_char_checked(*bytes.first()?).filter(|it| !it.is_control()),
         }
     }
 
@@ -109,6 +120,10 @@ impl Charset {
                 from_table(table, JIS_VARIANTS.iter().find(|it| it.1 == character).map_or(character, |it| it.0))
                     .or_else(|| (table == web::EUC_JP).then(|| self.find_supplementary_kanji(character))?)?
             }
+            Charset::Patched(table, patches) => match patches.iter().find(|it| it.1 == Some(character)) {
+                Some(patch) => single(patch.0),
+                None => from_table(table, character)?,
+            },
             Charset::Dos(table) => {
                 single((0x80..=0xff).find(|&byte| table.decode_char_checked(byte) == Some(character))?)
             }

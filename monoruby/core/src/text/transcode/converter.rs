@@ -8,7 +8,7 @@ use monoruby_vm::{
 use super::failure::{Failure, Fault, not_found_error, path};
 use super::options::{NEWLINES, Options, checked_replacement, flag};
 use super::transcoder::Transcoder;
-use super::{encoding_or_name, ends};
+use super::{CHUNK, encoded_bytes, encoding_or_name, ends};
 use crate::text::support::{ascii_string, encoding_error, encoding_object};
 
 struct Converter {
@@ -167,7 +167,7 @@ fn replacement(vm: &mut Vm, this: This) -> Result<RString> {
 #[ruby_method("Encoding::Converter", "replacement=")]
 fn set_replacement(vm: &mut Vm, this: This, replacement: Value) -> Result<Value> {
     let text = checked_replacement(vm, replacement)?;
-    let bytes = super::encoded_bytes(vm, text, this.get(vm).transcoder.insertion_encoding())
+    let bytes = encoded_bytes(vm, text, this.get(vm).transcoder.insertion_encoding())
         .map_err(|_| encoding_error(vm, "UndefinedConversionError", "replacement character setup failed"))?;
     this.get_mut(vm).transcoder.replacement = Some(bytes);
     Ok(replacement)
@@ -175,14 +175,37 @@ fn set_replacement(vm: &mut Vm, this: This, replacement: Value) -> Result<Value>
 
 #[ruby_method("Encoding::Converter", "insert_output")]
 fn insert_output(vm: &mut Vm, this: This, text: RString) -> Result<()> {
-    let bytes = super::encoded_bytes(vm, text, this.get(vm).transcoder.insertion_encoding())?;
+    let bytes = encoded_bytes(vm, text, this.get(vm).transcoder.insertion_encoding())?;
     let converter = this.get_mut(vm);
     converter.transcoder.insert(&bytes, &mut converter.waiting);
     Ok(())
 }
 
 /// Moves text from `source` to the end of `destination`, adding at most `room` bytes.
-fn advance(vm: &mut Vm, this: This, source: RString, destination: RString, room: usize, is_last: bool) -> Result<Stop> {
+fn advance(
+    vm: &mut Vm,
+    this: This,
+    source: RString,
+    destination: RString,
+    mut room: usize,
+    is_last: bool,
+) -> Result<Stop> {
+    loop {
+        match advance_once(vm, this, source, destination, room.min(CHUNK), is_last)? {
+            Stop::DestinationFull if room > CHUNK => room -= CHUNK,
+            stop => return Ok(stop),
+        }
+    }
+}
+
+fn advance_once(
+    vm: &mut Vm,
+    this: This,
+    source: RString,
+    destination: RString,
+    room: usize,
+    is_last: bool,
+) -> Result<Stop> {
     // The converter works on a copy of its state, since the input borrows the VM.
     let converter = this.get_mut(vm);
     let (mut transcoder, mut output) = (converter.transcoder.clone(), std::mem::take(&mut converter.waiting));
@@ -222,6 +245,9 @@ fn primitive_convert(vm: &mut Vm, this: This, arguments: &[Value], keywords: Key
     if !source.is_empty() {
         vm.check_frozen(source)?;
     }
+    if source == destination {
+        return Err(vm.argument_error("source and destination must be different strings"));
+    }
     if offset.is_some_and(|offset| offset > destination.len()) {
         return Err(vm.argument_error("output_byteoffset too big"));
     }
@@ -239,6 +265,9 @@ fn convert_or_raise(vm: &mut Vm, this: This, source: RString, is_last: bool) -> 
 
 #[ruby_method("Encoding::Converter", "convert")]
 fn convert(vm: &mut Vm, this: This, source: RString) -> Result<RString> {
+    if this.get(vm).transcoder.is_finished() {
+        return Err(vm.argument_error("converter already finished"));
+    }
     convert_or_raise(vm, this, source, false)
 }
 

@@ -20,6 +20,9 @@ use super::support::default_internal;
 
 pub(super) use converter::define;
 
+/// Output moves to a Ruby string in pieces of about this size, so that running out of memory is an exception.
+const CHUNK: usize = 1 << 16;
+
 /// An Encoding, or a name that may be of none.
 fn encoding_or_name(vm: &mut Vm, value: Value) -> Result<std::result::Result<Encoding, String>> {
     if let Some(encoding) = as_encoding(vm, value) {
@@ -63,12 +66,19 @@ fn transcode_with(vm: &mut Vm, string: RString, from: Encoding, to: Encoding, op
         return Ok(text);
     }
     let mut transcoder = Transcoder::new(vm, if same_bytes { to } else { from }, to, options)?;
-    let (mut read, mut output) = (0, Vec::with_capacity(text.len()));
+    let result = RString::with_capacity(vm, text.len(), to)?;
+    let (mut read, mut output) = (0, Vec::new());
     loop {
         let mut input = &text.as_bytes(vm)[read..];
-        let outcome = transcoder.run(&mut input, &mut output, usize::MAX, true);
+        let outcome = transcoder.run(&mut input, &mut output, CHUNK, true);
         read = text.len() - input.len();
-        let Err(failure) = outcome else { return RString::from_bytes(vm, &output, to) };
+        result.push_bytes(vm, &output)?;
+        output.clear();
+        let failure = match outcome {
+            Ok(()) if transcoder.is_finished() => return Ok(result),
+            Ok(()) => continue,
+            Err(failure) => failure,
+        };
         let Some(substitute) = fall_back(vm, options, &failure)? else { return Err(failure.raise(vm)) };
         let substitute = encoded_bytes(vm, substitute, transcoder.insertion_encoding())
             .map_err(|_| vm.argument_error("too big fallback string"))?;

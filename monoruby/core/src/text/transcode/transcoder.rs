@@ -80,6 +80,10 @@ impl Transcoder {
         self.writer.write_encoded(bytes, output);
     }
 
+    pub fn is_finished(&self) -> bool {
+        self.stage == Stage::Finished
+    }
+
     pub fn default_replacement(&self) -> char {
         if self.writer.inner.is_unicode() { char::REPLACEMENT_CHARACTER } else { '?' }
     }
@@ -103,7 +107,7 @@ impl Transcoder {
                 _ => self.take_slowly(read, length, input, output)?,
             }
         }
-        if is_last && output.len() <= limit && self.stage == Stage::Running {
+        if is_last && input.is_empty() && self.held.is_empty() && self.stage == Stage::Running {
             self.stage = Stage::Finished;
             self.write_ascii(quote, output);
             self.writer.finish(output);

@@ -11,3 +11,4 @@ end
 try("\xFFa", :tr, "a", "b")
 try("\xFFa".b, :tr, "\x80-\xFF".b, "?")
 try("αβγ", :tr, "α-ω", "a-z")
+['\\z', 'z\\', '\\\\', '\\a-c', '\\^a'].each { |from| try('a\\zb-^', :tr, from, "1-9") }

@@ -107,6 +107,7 @@ fn replace_counted(vm: &mut Vm, this: RString, start: i64, count: i64, new: Valu
         return Err(vm.index_error(format!("negative length {count}")));
     }
     let new = RString::from_value(vm, new)?;
+    compatible_encoding(vm, this, new)?;
     let bytes = counted(vm, this, start, count).ok_or_else(|| outside_error(vm, start))?;
     replace_bytes(vm, this, bytes, new)
 }

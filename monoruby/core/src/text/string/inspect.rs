@@ -67,7 +67,9 @@ pub(crate) fn inspect(vm: &mut Vm, this: RString) -> Result<RString> {
     let mut out = vec![b'"'];
     let mut characters = characters(encoding, this.as_bytes(vm));
     while let Some(bytes) = characters.next() {
-        let Some((code, _)) = decode_char(encoding, bytes).filter(|_| !encoding.is_dummy()) else {
+        let Some((code, _)) =
+            decode_char(encoding, bytes).filter(|_| !encoding.is_dummy() || ESCAPES.iter().any(|it| [it.0] == bytes))
+        else {
             bytes.iter().for_each(|&byte| write_numeric_escape(&mut out, byte.into(), false));
             continue;
         };

@@ -35,7 +35,7 @@ impl Selector {
         let negated = may_negate && matches!(codes[..], [CARET, _, ..]);
         let (mut rest, mut ranges) = (&codes[negated.into()..], SmallVec::new());
         loop {
-            if let [BACKSLASH, CARET | DASH | BACKSLASH, ..] = rest {
+            if let [BACKSLASH, _, ..] = rest {
                 rest = &rest[1..];
             }
             let (first, last, length) = match *rest {

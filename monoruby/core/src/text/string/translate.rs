@@ -50,6 +50,9 @@ fn filter(vm: &mut Vm, this: RString, mut stays: impl FnMut(u32) -> bool) -> Res
 #[ruby_method("String", "delete")]
 fn delete(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<RString> {
     vm.check_arity(selectors.len(), 1, None)?;
+    if this.is_empty() {
+        return Ok(this.copy(vm));
+    }
     let selection = Selection::new(vm, this, selectors)?;
     filter(vm, this, |code| !selection.contains(code))
 }

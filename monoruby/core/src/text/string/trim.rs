@@ -126,6 +126,8 @@ fn chomp(vm: &mut Vm, this: RString, separator: Option<Value>) -> Result<Range<u
         std::iter::successors(Some(this.len()), |&end| before_newline(vm, this, end)).last()
     } else if is_newline(vm, separator) {
         before_newline(vm, this, this.len()).or_else(|| before(vm, this, this.len(), b'\r'))
+    } else if separator.len() > this.len() {
+        None
     } else {
         return without_suffix(vm, this, separator);
     };

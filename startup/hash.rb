@@ -115,7 +115,10 @@ class Hash
     result
   end
 
-  def to_proc = ->(key) { Primitive.hash_get(self, key) }
+  def to_proc
+    hash = self # `instance_exec` may give the lambda another self.
+    ->(key) { Primitive.hash_get(hash, key) }
+  end
 
   private
 

@@ -92,11 +92,11 @@ class Enumerator
         size = Primitive.enumerable_try_send(factor, :size)
         size == 0 ? (return 0) : size
       end
-      sizes.inject(1, :*) if sizes.all? { |size| Primitive.is_a(size, Integer) || Primitive.is_a(size, Float) }
+      sizes.inject(1, :*) if sizes.all? { |size| Primitive.is_a(size, Integer) || Float::INFINITY == size }
     end
 
     def rewind
-      __factors.reverse_each { |factor| Primitive.enumerable_try_send(factor, :rewind) }
+      __factors.each { |factor| Primitive.enumerable_try_send(factor, :rewind) }
       self
     end
 

@@ -1,11 +1,11 @@
 class Enumerator
-  # Each step is a Generator that draws on the step before it. @source, @step and @step_arguments serve `inspect`.
+  # Each step has a @body that draws on the step before it. @source, @step and @step_arguments serve `inspect`.
   class Lazy
     def initialize(source, size = nil, &block)
       raise ArgumentError, "tried to call lazy new without a block" unless block
-      __become(source, :each, [], size) do |out, *arguments|
-        source.each(*arguments) { |*values| block.call(out, *values) }
-      end
+      generator = Generator.new { |out, *arguments| source.each(*arguments) { |*values| block.call(out, *values) } }
+      __enumerate(generator, size)
+      __label(source, :each, [])
     end
 
     def lazy = self
@@ -69,7 +69,7 @@ class Enumerator
       __check_zippable(others) unless arrays.all?
       __run(:zip, *others, size: -> { size }) do |out, arguments|
         next_row = __zipper(arrays.all? ? arrays : others)
-        each(*arguments) { |packed| out << next_row.call(packed) }
+        __draw(arguments) { |packed| out << next_row.call(packed) }
       end
     end
 
@@ -77,7 +77,7 @@ class Enumerator
       limit = __count_to(:take, count)
       __run(:take, count, size: -> { (total = size) && [total, limit].min }) do |out, arguments|
         next if (remaining = limit) == 0
-        each(*arguments) do |yielded|
+        __draw(arguments) do |yielded|
           __emit(out, yielded)
           break if (remaining -= 1) == 0
         end
@@ -87,7 +87,7 @@ class Enumerator
     def take_while(&)
       __require_block(:take_while, &)
       __run(:take_while) do |out, arguments|
-        each(*arguments) { |yielded| __pass(yielded, &) ? __emit(out, yielded) : break }
+        __draw(arguments) { |yielded| __pass(yielded, &) ? __emit(out, yielded) : break }
       end
     end
 
@@ -95,7 +95,7 @@ class Enumerator
       limit = __count_to(:drop, count)
       __run(:drop, count, size: -> { (total = size) && [total - limit, 0].max }) do |out, arguments|
         remaining = limit
-        each(*arguments) { |yielded| remaining > 0 ? remaining -= 1 : __emit(out, yielded) }
+        __draw(arguments) { |yielded| remaining > 0 ? remaining -= 1 : __emit(out, yielded) }
       end
     end
 
@@ -103,14 +103,14 @@ class Enumerator
       __require_block(:drop_while, &)
       __run(:drop_while) do |out, arguments|
         dropping = true
-        each(*arguments) { |yielded| __emit(out, yielded) unless dropping &&= __pass(yielded, &) }
+        __draw(arguments) { |yielded| __emit(out, yielded) unless dropping &&= __pass(yielded, &) }
       end
     end
 
     def uniq
       __run(:uniq) do |out, arguments|
         seen = {}
-        each(*arguments) do |packed|
+        __draw(arguments) do |packed|
           key = block_given? ? yield(packed) : packed
           next if Primitive.hash_has_key(seen, key)
           Primitive.hash_store(seen, key, true)
@@ -122,7 +122,7 @@ class Enumerator
     def with_index(offset = 0)
       __run(:with_index, offset, size: -> { size }) do |out, arguments|
         index = (offset.nil? ? 0 : Primitive.to_int(offset)) - 1
-        each(*arguments) do |packed|
+        __draw(arguments) do |packed|
           index += 1
           yield packed, index if block_given?
           out << (block_given? ? packed : [packed, index])
@@ -154,19 +154,24 @@ class Enumerator
       self
     end
 
-    def __become(source, step, arguments, size, &)
-      __enumerate(Generator.new(&), size)
+    def __become(source, step, arguments, size, &body)
+      @body = body
+      last_step = Generator.new { |out, *extra| body.call(Yielder.new { |packed| out << packed }, extra) }
+      __enumerate(last_step, size)
       __label(source, step, arguments)
     end
 
+    # Several values yielded at once stay apart between steps. Only the last step packs them.
+    def __draw(arguments, &) = @body ? @body.call(Yielder.new(&), arguments) : each(*arguments, &)
+
     # A step whose block runs once for each enumeration.
-    def __run(step, *step_arguments, size: nil, &body)
-      Lazy.allocate.__send__(:__become, self, step, step_arguments, size) { |out, *arguments| body.call(out, arguments) }
+    def __run(step, *step_arguments, size: nil, &)
+      Lazy.allocate.__send__(:__become, self, step, step_arguments, size, &)
     end
 
     # A step without state, whose block runs once for each item.
     def __step(step, *step_arguments, size: nil, &handle)
-      __run(step, *step_arguments, size:) { |out, arguments| each(*arguments) { |yielded| handle.call(out, yielded) } }
+      __run(step, *step_arguments, size:) { |out, arguments| __draw(arguments) { |yielded| handle.call(out, yielded) } }
     end
 
     def __emit(out, yielded) = Primitive.is_a(yielded, SeveralYielded) ? out.yield(*yielded) : out << yielded

@@ -97,9 +97,12 @@ fn enumerable_method_name(_vm: &Vm, name: Symbol) -> Symbol {
     name
 }
 
+/// Whether the block is a lambda that a Hash's pair must be taken apart for.
 #[primitive]
-fn enumerable_block_needs_pair(_vm: &Vm, block: Option<Block>) -> bool {
-    block.is_some_and(|block| block.is_lambda() && block.code().function().parameters.required > 1)
+fn enumerable_block_needs_pair(vm: &mut Vm, block: Option<Block>) -> Result<bool> {
+    let Some(lambda) = block.filter(|block| block.is_lambda()) else { return Ok(false) };
+    let arity = vm.send(lambda.to_proc().value(), sym!("arity"), &[])?;
+    Ok(arity.as_fixnum().is_some_and(|arity| !(-2..=1).contains(&arity)))
 }
 
 /// Yields, or gives nil if the receiver is already being inspected.

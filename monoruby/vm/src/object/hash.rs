@@ -312,7 +312,9 @@ impl Hash {
             return Err(vm.runtime_error("can't add a new key into hash during iteration"));
         }
         let key = match key.as_string() {
-            Some(string) if key.shape() == ShapeId::STRING && !self.compares_by_identity() => {
+            Some(string)
+                if !key.is_frozen() && !self.compares_by_identity() && vm.real_class_of(key) == vm.classes.string =>
+            {
                 string.frozen_copy(vm).value()
             }
             _ => key,

@@ -122,7 +122,6 @@ fn key(vm: &mut Vm, this: Hash, value: Value) -> Result<Option<Value>> {
 fn assoc(vm: &mut Vm, this: Hash, key: Value) -> Result<Option<Array>> {
     let pair = match this.position(vm, key)?.and_then(|at| this.pair_from(at)) {
         Some((_, key, value)) => Some((key, value)),
-        None if this.compares_by_identity() => None,
         None => search(vm, this, key, |pair| pair.0)?,
     };
     Ok(pair.map(|pair| Array::of(vm, pair.into())))

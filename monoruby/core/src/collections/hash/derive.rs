@@ -42,7 +42,6 @@ fn hash_copy(vm: &mut Vm, hash: Hash) -> Result<Hash> {
     hash.copy(vm)
 }
 
-/// What `to_h` makes of a subclass's instance.
 #[primitive]
 fn hash_copy_with_default(vm: &mut Vm, hash: Hash) -> Result<Hash> {
     let copy = Hash::new(vm);
@@ -89,7 +88,7 @@ fn except(vm: &mut Vm, this: Hash, keys: &[Value]) -> Result<Hash> {
 
 #[ruby_method("Hash", "compact")]
 fn compact(vm: &mut Vm, this: Hash) -> Result<Hash> {
-    let copy = this.copy(vm)?;
+    let copy = hash_copy_with_default(vm, this)?;
     compact_in_place(vm, copy).map(|_| copy)
 }
 

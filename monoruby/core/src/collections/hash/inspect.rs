@@ -5,7 +5,7 @@ use monoruby_vm::{Hash, RString, Result, Symbol, Value, Vm, ruby_method, sym};
 use super::locked;
 use crate::collections::array::inspect_element;
 use crate::collections::shared::append_inspected;
-use crate::text::support::append;
+use crate::text::support::{append, characters};
 
 #[ruby_method("Hash", "inspect", "to_s")]
 fn inspect(vm: &mut Vm, this: Hash) -> Result<RString> {
@@ -44,6 +44,7 @@ fn append_label(vm: &mut Vm, text: RString, name: Symbol) -> Result<()> {
 /// Whether `stem`, which starts `name`, could name a local variable or a constant.
 pub(in crate::collections) fn is_identifier(vm: &mut Vm, name: Symbol, stem: &[u8]) -> Result<bool> {
     let is_word = stem.first().is_some_and(|first| !first.is_ascii_digit())
-        && stem.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii());
+        && characters(name.encoding(), stem)
+            .all(|it| it[0].is_ascii_alphanumeric() || it[0] == b'_' || !it[0].is_ascii());
     Ok(is_word && (stem.is_ascii() || !inspect_element(vm, name.into())?.as_bytes(vm).starts_with(b":\"")))
 }

@@ -48,7 +48,11 @@ fn construct(vm: &mut Vm, class: Class, values: &[Value]) -> Result<Hash> {
             return derive::insert_all(vm, hash, source).map(|()| hash);
         }
         if let Some(pairs) = vm.try_convert(source, Conversion::TO_ARY)? {
-            return pairs.iter().try_for_each(|pair| insert_loose_pair(vm, hash, pair)).map(|()| hash);
+            return pairs
+                .iter()
+                .enumerate()
+                .try_for_each(|(at, pair)| insert_loose_pair(vm, hash, pair, at))
+                .map(|()| hash);
         }
     }
     if !values.len().is_multiple_of(2) {
@@ -61,11 +65,14 @@ fn construct(vm: &mut Vm, class: Class, values: &[Value]) -> Result<Hash> {
 }
 
 /// The pair may lack its value.
-fn insert_loose_pair(vm: &mut Vm, hash: Hash, element: Value) -> Result<()> {
+fn insert_loose_pair(vm: &mut Vm, hash: Hash, element: Value, index: usize) -> Result<()> {
     match vm.try_convert(element, Conversion::TO_ARY)? {
         Some(pair) if matches!(pair.len(), 1 | 2) => hash.insert(vm, pair.at(0), pair.at(1)).map(drop),
         Some(pair) => Err(vm.argument_error(format!("invalid number of elements ({} for 1..2)", pair.len()))),
-        None => Err(vm.argument_error(format!("wrong element type {} (expected array)", vm.type_name_of(element)))),
+        None => {
+            Err(vm
+                .argument_error(format!("wrong element type {} at {index} (expected array)", vm.type_name_of(element))))
+        }
     }
 }
 

@@ -1,10 +1,11 @@
 //! What Data does not share with Struct.
 
 use monoruby_vm::{
-    Args, Block, Builtin, Class, FromValue, Hash, Keywords, RString, Raised, Result, Value, Vm, ruby_method, sym,
+    Args, Array, Block, Builtin, Class, Conversion, FromValue, Hash, Keywords, RString, Raised, Result, Symbol, Value,
+    Vm, ruby_method, sym,
 };
 
-use super::{Layout, Record, class_method, copy_members, finish_class, to_h, undefine_singleton_method};
+use super::{Layout, Member, Record, class_method, copy_members, finish_class, to_h, undefine_singleton_method};
 
 static CLASS_METHODS: [Builtin; 1] = [class_method(&["new", "[]"], -1, new)];
 
@@ -57,14 +58,38 @@ fn initialize(vm: &mut Vm, this: Record, values: &[Value]) -> Result<()> {
         [only] if only.as_hash().is_some() => Hash::from_value(vm, only)?,
         _ => return vm.check_arity(values.len(), 0, Some(0)),
     };
-    if pairs.len() < this.layout.members.len() {
-        let given: Vec<_> = pairs.iter().filter_map(|pair| super::name_of(pair.0)).collect();
-        let missing = this.layout.members.iter().filter(|member| !given.contains(&member.name));
+    let (members, mut given, mut unknown) = (this.layout.members, Vec::new(), None);
+    this.fill(vm, &[]);
+    for (key, value) in pairs.iter() {
+        match find(vm, this.layout, key)? {
+            (_, Some(member)) => {
+                vm.set_field(this.object, member.field, value);
+                given.push(member.name);
+            }
+            (key, None) => unknown.get_or_insert_with(|| Array::new(vm)).push(vm, key)?,
+        }
+    }
+    let mut missing = members.iter().filter(|member| !given.contains(&member.name)).peekable();
+    if missing.peek().is_some() && (unknown.is_none() || pairs.len() < members.len()) {
         return Err(keyword_error(vm, "missing", missing.map(|member| member.name.into())));
     }
-    let unknown = this.fill_by_name(vm, pairs)?;
     this.object.freeze();
-    if unknown.is_empty() { Ok(()) } else { Err(keyword_error(vm, "unknown", unknown.iter())) }
+    unknown.map_or(Ok(()), |keys| Err(keyword_error(vm, "unknown", keys.iter())))
+}
+
+/// The key as a Symbol or a String, and the member that it names.
+fn find(vm: &mut Vm, layout: Layout, key: Value) -> Result<(Value, Option<Member>)> {
+    let key = if key.as_symbol().is_some() {
+        key
+    } else {
+        vm.try_convert(key, Conversion::TO_STR)?.map_or(key, RString::value)
+    };
+    Ok((key, layout.named(Symbol::from_value(vm, key)?)))
+}
+
+#[ruby_method("Data", "deconstruct_keys")]
+fn deconstruct_keys(vm: &mut Vm, this: Record, keys: Value) -> Result<Hash> {
+    this.deconstruct_keys(vm, keys, |vm, key| find(vm, this.layout, key))
 }
 
 fn keyword_error(vm: &mut Vm, problem: &str, keys: impl Iterator<Item = Value>) -> Raised {

@@ -66,20 +66,6 @@ impl Layout {
         self.members.iter().copied().find(|member| member.name == name)
     }
 
-    /// A negative index counts from the end.
-    fn at(self, index: i64) -> Option<Member> {
-        let index = if index < 0 { index + self.members.len() as i64 } else { index };
-        self.members.get(usize::try_from(index).ok()?).copied()
-    }
-
-    /// The member that a name or an index stands for.
-    fn find(self, vm: &mut Vm, key: Value) -> Result<Option<Member>> {
-        match name_of(key) {
-            Some(name) => Ok(self.named(name)),
-            None => Ok(self.at(i64::from_value(vm, key)?)),
-        }
-    }
-
     fn names(self, vm: &mut Vm) -> Result<Array> {
         collect(vm, self.members.iter(), |_, member| Ok(member.name.into()))
     }
@@ -98,10 +84,6 @@ impl Layout {
             .iter()
             .try_for_each(|member| add_accessor(vm, class, member.name, MethodBody::Reader(member.field)))
     }
-}
-
-fn name_of(key: Value) -> Option<Symbol> {
-    key.as_symbol().or_else(|| key.as_string().map(RString::to_symbol))
 }
 
 /// A method that each new class gets in its own singleton class.
@@ -160,17 +142,26 @@ impl Record {
         vm.set_fields(self.object, fields, self.layout.shortcut);
     }
 
-    /// Sets the members that `pairs` names, and returns its other keys.
-    fn fill_by_name(self, vm: &mut Vm, pairs: Hash) -> Result<Array> {
-        self.fill(vm, &[]);
-        let unknown = Array::new(vm);
-        for (key, value) in pairs.iter() {
-            match self.layout.find(vm, key)? {
-                Some(member) => vm.set_field(self.object, member.field, value),
-                None => unknown.push(vm, key)?,
+    /// The members that a pattern asks for, up to the first key for which `find` has none.
+    fn deconstruct_keys(
+        self,
+        vm: &mut Vm,
+        keys: Value,
+        find: impl Fn(&mut Vm, Value) -> Result<(Value, Option<Member>)>,
+    ) -> Result<Hash> {
+        if keys.is_nil() {
+            return to_h(vm, self, None);
+        }
+        let keys = keys.as_array().ok_or_else(|| vm.wrong_type_error(keys, "Array or nil"))?;
+        let hash = Hash::new(vm);
+        if keys.len() <= self.layout.members.len() {
+            for key in keys.iter() {
+                let (key, Some(member)) = find(vm, key)? else { break };
+                let value = self.get(vm, member);
+                hash.insert(vm, key, value)?;
             }
         }
-        Ok(unknown)
+        Ok(hash)
     }
 
     fn compare(self, vm: &mut Vm, other: Value, operator: Symbol, same: Equality) -> Result<bool> {
@@ -242,24 +233,6 @@ fn to_h(vm: &mut Vm, this: Record, block: Option<Block>) -> Result<Hash> {
         match block {
             Some(block) => vm.call_block(block, &[key, value]).and_then(|pair| hash_store_pair(vm, hash, pair))?,
             None => drop(hash.insert(vm, key, value)?),
-        }
-    }
-    Ok(hash)
-}
-
-#[ruby_method("Struct", "deconstruct_keys")]
-#[ruby_method("Data", "deconstruct_keys")]
-fn deconstruct_keys(vm: &mut Vm, this: Record, keys: Value) -> Result<Hash> {
-    if keys.is_nil() {
-        return to_h(vm, this, None);
-    }
-    let keys = keys.as_array().ok_or_else(|| vm.wrong_type_error(keys, "Array or nil"))?;
-    let hash = Hash::new(vm);
-    if keys.len() <= this.layout.members.len() {
-        for key in keys.iter() {
-            let Some(member) = this.layout.find(vm, key)? else { break };
-            let value = this.get(vm, member);
-            hash.insert(vm, key, value)?;
         }
     }
     Ok(hash)

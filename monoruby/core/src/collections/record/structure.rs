@@ -1,12 +1,12 @@
 //! What Struct does not share with Data.
 
 use monoruby_vm::{
-    Args, Array, Block, Builtin, Class, FromValue, Keywords, MethodBody, RString, Result, Symbol, Value, Vm, primitive,
-    ruby_method, sym,
+    Args, Array, Block, Builtin, Class, FromValue, Hash, Keywords, MethodBody, RString, Result, Symbol, Value, Vm,
+    primitive, ruby_method, sym,
 };
 
 use super::{
-    Layout, Member, Record, add_accessor, class_method, copy_members, finish_class, layout_for_query, name_of,
+    Layout, Member, Record, add_accessor, class_method, copy_members, finish_class, layout_for_query,
     put_public_method, values,
 };
 use crate::collections::shared::dig_into;
@@ -72,8 +72,14 @@ fn initialize(vm: &mut Vm, this: Record, args: &Args) -> Result<()> {
     let Some(pairs) = values[0].as_hash().filter(|_| values.len() == 1) else {
         return vm.check_arity(values.len(), 0, Some(0));
     };
-    let unknown = this.fill_by_name(vm, pairs)?;
-    let unknown = unknown.iter().map(|key| Ok(vm.to_s(key)?.to_string_lossy())).collect::<Result<Vec<_>>>()?;
+    this.fill(vm, &[]);
+    let mut unknown = Vec::new();
+    for (key, value) in pairs.iter() {
+        match this.layout.find(vm, key)? {
+            Some(member) => vm.set_field(this.object, member.field, value),
+            None => unknown.push(vm.to_s(key)?.to_string_lossy()),
+        }
+    }
     if unknown.is_empty() {
         Ok(())
     } else {
@@ -90,6 +96,31 @@ fn initialize_copy(vm: &mut Vm, this: Record, original: Value) -> Result<Value> 
 #[primitive("struct_size")]
 fn size(_vm: &Vm, this: Record) -> usize {
     this.layout.members.len()
+}
+
+fn name_of(key: Value) -> Option<Symbol> {
+    key.as_symbol().or_else(|| key.as_string().map(RString::to_symbol))
+}
+
+impl Layout {
+    /// A negative index counts from the end.
+    fn at(self, index: i64) -> Option<Member> {
+        let index = if index < 0 { index + self.members.len() as i64 } else { index };
+        self.members.get(usize::try_from(index).ok()?).copied()
+    }
+
+    /// The member that a name or an index stands for.
+    fn find(self, vm: &mut Vm, key: Value) -> Result<Option<Member>> {
+        match name_of(key) {
+            Some(name) => Ok(self.named(name)),
+            None => Ok(self.at(i64::from_value(vm, key)?)),
+        }
+    }
+}
+
+#[ruby_method("Struct", "deconstruct_keys")]
+fn deconstruct_keys(vm: &mut Vm, this: Record, keys: Value) -> Result<Hash> {
+    this.deconstruct_keys(vm, keys, |vm, key| Ok((key, this.layout.find(vm, key)?)))
 }
 
 fn require_member(vm: &mut Vm, record: Record, key: Value) -> Result<Member> {

@@ -157,7 +157,8 @@ class Set
 
   def __flatten_into(result, set, path)
     raise ArgumentError, "tried to flatten recursive Set" if path.any? { |outer| outer.equal?(set) }
-    set.each { |element| Primitive.is_a(element, Set) ? __flatten_into(result, element, [*path, set]) : result << element }
+    path = [*path, set]
+    set.each { |element| Primitive.is_a(element, Set) ? __flatten_into(result, element, path) : result << element }
     result
   end
 

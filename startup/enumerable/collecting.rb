@@ -7,11 +7,7 @@
 module Enumerable
   private_constant :SeveralYielded
 
-  def to_a(*arguments, **keywords)
-    result = []
-    each(*arguments, **keywords) { |packed| Primitive.array_push(result, packed); nil }
-    result
-  end
+  def to_a(*, **) = __items(*, **)
   alias entries to_a
 
   def to_h(*arguments, &)
@@ -25,9 +21,7 @@ module Enumerable
   end
 
   def to_set(set_class = (default = true; Set), *arguments, &)
-    unless default
-      warn "passing arguments to Enumerable#to_set is deprecated", uplevel: 0
-    end
+    warn "passing arguments to Enumerable#to_set is deprecated", uplevel: 0 unless default
     set_class.new(self, *arguments, &)
   end
 
@@ -174,16 +168,22 @@ module Enumerable
     result
   end
 
-  def __grep(pattern, wanted)
+  def __grep(pattern, wanted, &)
     # Only a block can ask for `$~`, so without one it stays as it is.
     quiet = !block_given? && Primitive.identical(Primitive.class_of(pattern), Regexp)
     result = []
     each do |packed|
-      matches = quiet ? __matches_quietly?(pattern, packed) : pattern === packed
+      matches = quiet ? __matches_quietly?(pattern, packed) : __matches?(pattern, packed, &)
       Primitive.array_push(result, block_given? ? yield(packed) : packed) if matches ? wanted : !wanted
       nil
     end
     result
+  end
+
+  def __matches?(pattern, item, &)
+    matches = pattern === item
+    Primitive.enumerable_share_match(&) if Primitive.is_a(pattern, Regexp)
+    matches
   end
 
   def __matches_quietly?(regexp, item)

@@ -24,9 +24,7 @@ module Enumerable
 
   def reverse_each(*arguments)
     return Primitive.sized_enumerator(self, :reverse_each, *arguments) unless block_given?
-    items = []
-    each(*arguments) { |packed| Primitive.array_push(items, packed); nil }
-    items.reverse_each { |item| yield item }
+    __items(*arguments).reverse_each { |item| yield item }
     self
   end
 
@@ -78,7 +76,10 @@ module Enumerable
     items.each { |item| yield item } while forever || (remaining -= 1) > 0
   end
 
-  def chain(*others) = Enumerator::Chain.new(self, *others).then { Primitive.is_a(self, Enumerator::Lazy) ? it.lazy : it }
+  def chain(*others)
+    chain = Enumerator::Chain.new(self, *others)
+    Primitive.is_a(self, Enumerator::Lazy) ? chain.lazy : chain
+  end
 
   def lazy = Enumerator::Lazy.allocate.__send__(:__wrap, self)
 

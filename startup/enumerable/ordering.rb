@@ -1,20 +1,20 @@
 module Enumerable
   def sort(&) = __items.sort!(&)
 
-  def sort_by(&)
+  def sort_by
     return Primitive.sized_enumerator(self, :sort_by) unless block_given?
-    __sort_by(&)
+    items = []
+    keys = []
+    each do |packed|
+      Primitive.array_push(keys, yield(packed))
+      Primitive.array_push(items, packed)
+      nil
+    end
+    Primitive.array_sort_by_keys(items, keys)
   end
 
-  def min(count = nil, &)
-    return __extreme(-1, &) if Primitive.identical(count, nil)
-    __leading(count) { __items.sort!(&) }
-  end
-
-  def max(count = nil, &)
-    return __extreme(1, &) if Primitive.identical(count, nil)
-    __leading(count) { __items.sort!(&).reverse! }
-  end
+  def min(count = nil, &) = Primitive.identical(count, nil) ? __extreme(-1, &) : __leading(count, -1, nil, &)
+  def max(count = nil, &) = Primitive.identical(count, nil) ? __extreme(1, &) : __leading(count, 1, nil, &)
 
   def minmax(&)
     least = most = nil
@@ -30,12 +30,12 @@ module Enumerable
 
   def min_by(count = nil, &)
     return Primitive.sized_enumerator(self, :min_by, *count) unless block_given?
-    Primitive.identical(count, nil) ? __extreme_by(-1, &) : __leading(count) { __sort_by(&) }
+    Primitive.identical(count, nil) ? __extreme_by(-1, &) : __leading_by(count, -1, &)
   end
 
   def max_by(count = nil, &)
     return Primitive.sized_enumerator(self, :max_by, *count) unless block_given?
-    Primitive.identical(count, nil) ? __extreme_by(1, &) : __leading(count) { __sort_by(&).reverse! }
+    Primitive.identical(count, nil) ? __extreme_by(1, &) : __leading_by(count, 1, &)
   end
 
   def minmax_by
@@ -54,21 +54,10 @@ module Enumerable
 
   private
 
-  def __items
+  def __items(*arguments, **keywords)
     items = []
-    each { |packed| Primitive.array_push(items, packed); nil }
+    each(*arguments, **keywords) { |packed| Primitive.array_push(items, packed); nil }
     items
-  end
-
-  def __sort_by
-    items = []
-    keys = []
-    each do |packed|
-      Primitive.array_push(keys, yield(packed))
-      Primitive.array_push(items, packed)
-      nil
-    end
-    Primitive.array_sort_by_keys(items, keys)
   end
 
   def __order(left, right)
@@ -100,9 +89,24 @@ module Enumerable
     best
   end
 
-  def __leading(count)
+  def __leading_by(count, sign, &key_of) = __leading(count, sign, key_of)
+
+  # The `count` most extreme items. No more than twice as many are kept at once.
+  def __leading(count, sign, key_of, &)
     count = Primitive.to_long(count)
     raise ArgumentError, "negative size (#{count})" if count < 0
-    count == 0 ? [] : yield.first(count)
+    return [] if count == 0
+    kept = []
+    cutoff = nil
+    each do |packed|
+      key = key_of ? key_of.call(packed) : packed
+      next if cutoff && __order(key, cutoff[0], &) * sign <= 0
+      Primitive.array_push(kept, [key, packed])
+      cutoff = (kept = __best_pairs(kept, count, sign, &)).last if Primitive.array_length(kept) == count * 2
+      nil
+    end
+    __best_pairs(kept, count, sign, &).map(&:last)
   end
+
+  def __best_pairs(pairs, count, sign, &) = pairs.sort! { |a, b| -sign * __order(a[0], b[0], &) }.first(count)
 end

@@ -35,7 +35,8 @@ class Enumerator
     unless size.nil? || size.respond_to?(:call) || (Primitive.is_a(size, Float) && size == Float::INFINITY)
       size = Primitive.to_int(size)
     end
-    __enumerate(Generator.new(&), size)
+    @receiver, @method, @arguments, @keywords, @size = Generator.new(&), :each, nil, nil, size
+    self
   end
 
   def initialize_copy(original)
@@ -84,10 +85,7 @@ class Enumerator
   private
 
   def __enumerate(receiver, size)
-    @receiver = receiver
-    @method = :each
-    @arguments = @keywords = nil
-    @size = size
+    @receiver, @method, @size = receiver, :each, size
     self
   end
 
@@ -114,7 +112,8 @@ class Enumerator
   end
 
   def __describe(initialized, &)
-    "#<#{Primitive.class_of(self)}: #{initialized ? Primitive.enumerable_inspecting(self, &) || "..." : "uninitialized"}>"
+    contents = initialized ? Primitive.enumerable_inspecting(self, &) || "..." : "uninitialized"
+    "#<#{Primitive.class_of(self)}: #{contents}>"
   end
 
   def __describe_arguments(arguments)

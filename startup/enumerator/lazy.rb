@@ -41,14 +41,14 @@ class Enumerator
 
     def select(&)
       __require_block(:select, &)
-      __step(:select) { |out, yielded| item = __pack(yielded); out << item if yield item }
+      __step(:select) { |out, yielded| __emit(out, yielded) if yield __pack(yielded) }
     end
     alias filter select
     alias find_all select
 
     def reject(&)
       __require_block(:reject, &)
-      __step(:reject) { |out, yielded| item = __pack(yielded); out << item unless yield item }
+      __step(:reject) { |out, yielded| __emit(out, yielded) unless yield __pack(yielded) }
     end
 
     def filter_map(&)
@@ -60,7 +60,7 @@ class Enumerator
     def grep_v(pattern, &) = __lazy_grep(:grep_v, pattern, false, &)
 
     def compact
-      __step(:compact) { |out, yielded| item = __pack(yielded); out << item unless Primitive.identical(item, nil) }
+      __step(:compact) { |out, yielded| __emit(out, yielded) unless Primitive.identical(__pack(yielded), nil) }
     end
 
     def zip(*others, &)
@@ -110,11 +110,11 @@ class Enumerator
     def uniq
       __run(:uniq) do |out, arguments|
         seen = {}
-        __draw(arguments) do |packed|
-          key = block_given? ? yield(packed) : packed
+        __draw(arguments) do |yielded|
+          key = block_given? ? yield(__pack(yielded)) : __pack(yielded)
           next if Primitive.hash_has_key(seen, key)
           Primitive.hash_store(seen, key, true)
-          out << packed
+          __emit(out, yielded)
         end
       end
     end
@@ -156,7 +156,10 @@ class Enumerator
 
     def __become(source, step, arguments, size, &body)
       @body = body
-      last_step = Generator.new { |out, *extra| body.call(Yielder.new { |packed| out << packed }, extra) }
+      last_step = Generator.new do |out, *extra|
+        body.call(Yielder.new { |packed| out << packed }, extra)
+        nil
+      end
       __enumerate(last_step, size)
       __label(source, step, arguments)
     end
@@ -180,10 +183,11 @@ class Enumerator
       raise ArgumentError, "tried to call lazy #{step} without a block" unless block_given?
     end
 
-    def __lazy_grep(step, pattern, wanted)
+    def __lazy_grep(step, pattern, wanted, &)
       __step(step, pattern) do |out, yielded|
         item = __pack(yielded)
-        out << (block_given? ? yield(item) : item) if pattern === item ? wanted : !wanted
+        next unless __matches?(pattern, item, &) ? wanted : !wanted
+        block_given? ? out << yield(item) : __emit(out, yielded)
       end
     end
 

@@ -272,6 +272,14 @@ impl Vm {
         }
     }
 
+    /// Gives `block` the caller's `$~`, for when other Ruby code stands between its method and the match.
+    pub fn share_last_match(&mut self, block: Block) {
+        let found = self.last_match();
+        if let Some(env) = block.to_proc().env().filter(|env| !env.code().source.builtin) {
+            env.home().change_specials(self, |specials| specials.last_match = found);
+        }
+    }
+
     /// The caller's `$_`.
     pub fn last_line(&mut self) -> Value {
         self.caller_home().and_then(Env::specials).map_or(Value::NIL, |specials| specials.last_line)

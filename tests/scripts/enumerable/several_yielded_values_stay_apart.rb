@@ -21,4 +21,5 @@ first = survey(Mixed.new)
 first.each { p it }
 p 3_000.times.all? { survey(Mixed.new) == first }
 p Mixed.new.take_while { true }.map(&:class)
+p Mixed.new.lazy.select { true }.map { |first| first }.to_a
 p({ a: 1 }.map(&->(key, value) { [value, key] }))

@@ -13,4 +13,4 @@ Rounded = Data.define(:value) { def initialize(value: 0) = super(value: value.ro
 p Rounded.new(1.6), Rounded.new, Rounded.new(1).with(value: 2.7)
 
 puts failure { Length.new(1) }, failure { Length.new(1, 2, 3) }, failure { Length.new(amount: 1, unit: 2, extra: 3) }
-puts failure { length.with(1) }, failure { Data.define(:a=) }, failure { Data.new }
+puts failure { length.with(1) }, failure { Data.define(:a=) }, failure { Data.new }, failure { Length.new(amount: 1, other: 2) }

@@ -1,7 +1,8 @@
 //! Making Enumerators, and the primitives of Enumerable. The rest of both is in `startup/`.
 
 use monoruby_vm::{
-    Args, Array, Block, Class, FromValue, NativeData, Result, Symbol, Value, Vm, primitive, ruby_method, sym,
+    Args, Array, Block, Class, FieldShortcut, FromValue, NativeData, Result, Symbol, Value, Vm, primitive, ruby_method,
+    sym,
 };
 
 use super::array::ordering_from;
@@ -16,6 +17,7 @@ struct EnumeratorClasses {
     eager: Class,
     lazy: Class,
     several: Class,
+    fields: &'static FieldShortcut,
 }
 
 pub(super) fn define(vm: &mut Vm) {
@@ -24,7 +26,7 @@ pub(super) fn define(vm: &mut Vm) {
     let lazy = vm.define_class("Enumerator::Lazy", eager);
     let several = vm.define_class("Enumerable::SeveralYielded", vm.classes.array);
     vm.classes.array.data().subclasses.borrow_mut().pop();
-    vm.state::<Classes>().0 = Some(EnumeratorClasses { eager, lazy, several });
+    vm.state::<Classes>().0 = Some(EnumeratorClasses { eager, lazy, several, fields: Box::leak(Box::default()) });
 }
 
 fn classes(vm: &mut Vm) -> EnumeratorClasses {
@@ -38,15 +40,14 @@ fn new_enumerator(vm: &mut Vm, receiver: Value, call: &Args, size: Value) -> Res
     let arguments = if arguments.is_empty() { None } else { Some(Array::from_slice(vm, arguments)?) };
     let classes = classes(vm);
     let enumerator = vm.new_object(if vm.is_a(receiver, classes.lazy) { classes.lazy } else { classes.eager });
-    for (field, value) in [
+    let fields = [
         (sym!("%receiver"), receiver),
         (sym!("%method"), method.into()),
         (sym!("%arguments"), arguments.into()),
         (sym!("%keywords"), keywords.0.into()),
         (sym!("%size"), size),
-    ] {
-        vm.set_field(enumerator, field, value);
-    }
+    ];
+    vm.set_fields(enumerator, fields.into_iter(), classes.fields);
     Ok(enumerator)
 }
 
@@ -103,6 +104,11 @@ fn enumerable_block_needs_pair(vm: &mut Vm, block: Option<Block>) -> Result<bool
     let Some(lambda) = block.filter(|block| block.is_lambda()) else { return Ok(false) };
     let arity = vm.send(lambda.to_proc().value(), sym!("arity"), &[])?;
     Ok(arity.as_fixnum().is_some_and(|arity| !(-2..=1).contains(&arity)))
+}
+
+#[primitive]
+fn enumerable_share_match(vm: &mut Vm, block: Option<Block>) {
+    block.into_iter().for_each(|block| vm.share_last_match(block));
 }
 
 /// Yields, or gives nil if the receiver is already being inspected.

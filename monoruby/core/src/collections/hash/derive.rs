@@ -88,7 +88,7 @@ fn except(vm: &mut Vm, this: Hash, keys: &[Value]) -> Result<Hash> {
 
 #[ruby_method("Hash", "compact")]
 fn compact(vm: &mut Vm, this: Hash) -> Result<Hash> {
-    let copy = hash_copy_with_default(vm, this)?;
+    let copy = duplicate(vm, this)?;
     compact_in_place(vm, copy).map(|_| copy)
 }
 

@@ -5,40 +5,39 @@ use monoruby_vm::{Hash, RString, Result, Symbol, Value, Vm, ruby_method, sym};
 use super::locked;
 use crate::collections::array::inspect_element;
 use crate::collections::shared::append_inspected;
-use crate::text::support::{append, characters};
+use crate::text::support::{append, append_ascii, ascii_string, characters};
 
 #[ruby_method("Hash", "inspect", "to_s")]
 fn inspect(vm: &mut Vm, this: Hash) -> Result<RString> {
     let text = vm.guard_recursion(sym!("inspect"), this.value(), Value::NIL, |vm| {
         locked(vm, this, |vm| describe_pairs(vm, this))
     })?;
-    Ok(text.unwrap_or_else(|| RString::new(vm, "{...}")))
+    text.map_or_else(|| ascii_string(vm, "{...}"), Ok)
 }
 
 fn describe_pairs(vm: &mut Vm, hash: Hash) -> Result<RString> {
-    let text = RString::new(vm, "{");
+    let text = ascii_string(vm, "{")?;
     for (index, (key, value)) in hash.iter().enumerate() {
-        if index > 0 {
-            text.push_bytes(vm, b", ")?;
+        let (shown, separator) = match key.as_symbol() {
+            Some(name) => (label(vm, name)?, ": "),
+            None => (inspect_element(vm, key)?, " => "),
+        };
+        if index == 0 {
+            text.set_encoding(shown.encoding());
+        } else {
+            append_ascii(vm, text, ", ")?;
         }
-        match key.as_symbol() {
-            Some(name) => append_label(vm, text, name)?,
-            None => {
-                append_inspected(vm, text, key)?;
-                text.push_bytes(vm, b" => ")?;
-            }
-        }
+        append(vm, text, shown)?;
+        append_ascii(vm, text, separator)?;
         append_inspected(vm, text, value)?;
     }
-    text.push_bytes(vm, b"}").map(|()| text)
+    append_ascii(vm, text, "}").map(|()| text)
 }
 
-fn append_label(vm: &mut Vm, text: RString, name: Symbol) -> Result<()> {
+fn label(vm: &mut Vm, name: Symbol) -> Result<RString> {
     let spelling = RString::from_static(vm, name.bytes(), name.encoding());
     let stem = name.bytes().strip_suffix(b"?").or(name.bytes().strip_suffix(b"!")).unwrap_or(name.bytes());
-    let label = if is_identifier(vm, name, stem)? { spelling } else { inspect_element(vm, spelling.value())? };
-    append(vm, text, label)?;
-    text.push_bytes(vm, b": ")
+    if is_identifier(vm, name, stem)? { Ok(spelling) } else { inspect_element(vm, spelling.value()) }
 }
 
 /// Whether `stem`, which starts `name`, could name a local variable or a constant.

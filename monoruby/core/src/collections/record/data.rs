@@ -70,7 +70,7 @@ fn initialize(vm: &mut Vm, this: Record, values: &[Value]) -> Result<()> {
         }
     }
     let mut missing = members.iter().filter(|member| !given.contains(&member.name)).peekable();
-    if missing.peek().is_some() && (unknown.is_none() || pairs.len() < members.len()) {
+    if missing.peek().is_some() {
         return Err(keyword_error(vm, "missing", missing.map(|member| member.name.into())));
     }
     this.object.freeze();

@@ -121,6 +121,10 @@ fn map_characters(vm: &mut Vm, this: RString, case: Case, rules: Rules) -> Resul
             (_, Some((code @ ..0x80, _))) if charset.is_none() || rules != Rules::Turkic => {
                 let mut letter = [code as u8];
                 map_ascii(&mut letter, case);
+                if original.len() == 1 {
+                    bytes.push(letter[0]);
+                    continue;
+                }
                 encode_char(encoding, letter[0].into()).map(|it| bytes.extend_from_slice(&it))
             }
             (Some(charset), _) => charset.decode(original).and_then(|letter| {

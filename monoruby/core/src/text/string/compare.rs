@@ -6,7 +6,7 @@ use monoruby_vm::{CodeRange, Conversion, FromValue, RString, Result, Value, Vm, 
 
 use super::case::{Case, converted_case};
 use crate::text::support::{
-    characters, common_encoding, compatible_encoding, decode_char, find_bytes, is_char_boundary,
+    characters, common_encoding, compatible_encoding, decode_char, find_bytes, has_byte_chars, is_char_boundary,
 };
 
 #[ruby_method("String", "==", "===")]
@@ -58,6 +58,10 @@ fn comparable(vm: &mut Vm, this: RString, other: Value) -> Result<Option<RString
 #[ruby_method("String", "casecmp")]
 pub(crate) fn casecmp(vm: &mut Vm, this: RString, other: Value) -> Result<Option<i64>> {
     let Some(other) = comparable(vm, this, other)? else { return Ok(None) };
+    if has_byte_chars(this) && has_byte_chars(other) {
+        let lowered = |string: RString| string.as_bytes(vm).iter().map(u8::to_ascii_lowercase);
+        return Ok(Some(lowered(this).cmp(lowered(other)) as i64));
+    }
     let keys = |string: RString| {
         characters(string.encoding(), string.as_bytes(vm)).map(move |bytes| {
             match decode_char(string.encoding(), bytes) {

@@ -79,7 +79,12 @@ impl Selection {
             let text = RString::from_value(vm, text)?;
             compatible_encoding(vm, subject, text)?;
             let selector = Selector::parse(vm, text, true)?;
-            selection.small_codes.iter_mut().zip(selector.small_codes()).for_each(|(all, one)| *all &= one);
+            let own = selector.small_codes();
+            if selection.selectors.is_empty() {
+                selection.small_codes = own;
+            } else {
+                selection.small_codes.iter_mut().zip(own).for_each(|(all, one)| *all &= one);
+            }
             selection.selectors.push(selector);
         }
         Ok(selection)

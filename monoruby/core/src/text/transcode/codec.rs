@@ -114,6 +114,10 @@ impl Codec {
 
     /// Says whether the encoding has the character.
     pub fn write(&mut self, character: char, output: &mut Vec<u8>) -> bool {
+        if character.is_ascii() && matches!(self.framing, Framing::None) && self.inner.is_ascii_compatible() {
+            output.push(character as u8);
+            return true;
+        }
         let can_frame = |bytes: &[u8]| !matches!((self.framing, bytes), (Framing::Escapes { .. }, [0x8e | 0x8f, ..]));
         let Some(bytes) = self.charset.encode(character).filter(|it| can_frame(it)) else { return false };
         self.write_encoded(&bytes, output);

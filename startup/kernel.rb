@@ -55,3 +55,9 @@ class << Primitive.kernel_main
     self
   end
 end
+
+class NilClass
+  def to_r = Rational(0, 1)
+  def rationalize(_tolerance = nil) = Rational(0, 1)
+  def to_c = Complex(0, 0)
+end

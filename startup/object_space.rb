@@ -34,7 +34,7 @@ module ObjectSpace
     def each_value = each { |_, value| yield value }
     def keys = __pairs.map(&:first)
     def values = __pairs.map(&:last)
-    def size = __pairs.size
+    def size = Primitive.weak_map_size(self)
     alias length size
 
     def inspect
@@ -73,6 +73,6 @@ module ObjectSpace
       pair ? pair.last : (yield key if block_given?)
     end
 
-    def inspect = "#{to_s.chop} size=#{Primitive.weak_map_contents(self).size / 2}>"
+    def inspect = "#{to_s.chop} size=#{Primitive.weak_map_size(self)}>"
   end
 end

@@ -18,7 +18,7 @@ leaf = Leaf.new
 [
   -> { Mixin.module_eval { def chain = [:mixin, *super] } }, -> { Mixin.include(link(:inner)) },
   -> { Mixin.prepend(link(:front)) }, -> { Middle.class_eval { def chain = [:middle, *super] } },
-  -> { Mixin.include(Marker) }, -> { Mixin.remove_method(:chain) }
+  -> { Mixin.include(Marker) }, -> { Middle.remove_method(:chain) }
 ].each do |change|
   2_000.times { look(leaf) }
   change.call

@@ -21,7 +21,7 @@ fn allocate_copy(vm: &mut Vm, original: Value) -> Result<Value> {
         procedure.copy(vm, class, procedure.is_lambda()).value()
     } else if let Some(bound) = original.as_bound_method() {
         BoundMethod::new(vm, class, bound.receiver(), bound.method(), bound.name()).value()
-    } else if let Some(binding) = super::eval::copy_binding(vm, original) {
+    } else if let Some(binding) = super::binding::copy_binding(vm, original) {
         binding
     } else {
         vm.allocate_instance(class)?

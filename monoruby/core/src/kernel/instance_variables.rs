@@ -36,6 +36,6 @@ fn set(vm: &mut Vm, this: Value, name: Value, value: Value) -> Result<Value> {
 fn remove(vm: &mut Vm, this: Value, name: Value) -> Result<Value> {
     let name = InstanceVariable.check(vm, this, name)?;
     vm.remove_ivar(this, name)?.ok_or_else(|| {
-        vm.name_error(format!("instance variable {name} not defined for {}", vm.default_to_s(this)), name, this)
+        vm.name_error(format!("instance variable {name} not defined"), name, this)
     })
 }

@@ -1,5 +1,6 @@
 //! Objects, modules, exceptions, procs and control flow.
 
+mod binding;
 mod callable;
 mod control;
 mod copy;
@@ -15,17 +16,41 @@ mod primitives;
 mod truth;
 mod warning;
 
-pub(crate) use eval::define_toplevel_binding;
+pub(crate) use binding::define_toplevel_binding;
 pub(crate) use memory::run_all_finalizers;
-use monoruby_vm::{Allocator, Array, Class, Method, MethodBody, Result, Symbol, Value, Visibility, Vm, sym};
+use monoruby_vm::{Allocator, Array, Class, Method, MethodBody, NativeData, Result, Symbol, Value, Visibility, Vm, sym};
+
+/// Kept apart from their constants, which a program may change.
+#[derive(Clone, Copy)]
+struct Classes {
+    binding: Class,
+    backtrace: Class,
+    location: Class,
+    refinement: Class,
+}
+
+#[derive(Default)]
+struct State(Option<Classes>);
+
+impl NativeData for State {}
+
+fn classes(vm: &mut Vm) -> Classes {
+    vm.state::<State>().0.expect("they are defined before any method runs")
+}
 
 pub(crate) fn define(vm: &mut Vm) {
     let it = vm.classes;
     for class in [it.nil, it.true_class, it.false_class, it.method, it.unbound_method] {
         forbid_new(vm, class);
     }
-    vm.define_class("Refinement", it.module);
-    eval::define(vm);
+    vm.define_class("Thread", it.object);
+    let [binding, backtrace, location] = ["Binding", "Thread::Backtrace", "Thread::Backtrace::Location"].map(|path| {
+        let class = vm.define_class(path, it.object);
+        forbid_new(vm, class);
+        class
+    });
+    let refinement = vm.define_class("Refinement", it.module);
+    vm.state::<State>().0 = Some(Classes { binding, backtrace, location, refinement });
     exception::define(vm);
     fiber::define(vm);
     memory::define(vm);

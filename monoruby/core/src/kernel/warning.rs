@@ -1,12 +1,13 @@
 //! `Kernel#warn`, the Warning module and `$VERBOSE`.
 
 use monoruby_vm::{
-    Args, Array, Conversion, FromValue, Hash, Keywords, NativeData, RString, Result, Symbol, Value, Vm, ruby_method,
+    Args, Array, Conversion, Hash, Keywords, NativeData, RString, Result, Symbol, Value, Vm, ruby_method,
     sym,
 };
 
 use super::array_of;
 use super::callable::method_arity;
+use super::exception::count_argument;
 
 /// The categories other than `deprecated`, which the VM keeps.
 struct Categories {
@@ -108,8 +109,7 @@ fn push_lines(vm: &mut Vm, text: RString, message: Value) -> Result<()> {
 }
 
 fn uplevel_prefix(vm: &mut Vm, uplevel: Value) -> Result<String> {
-    let level = usize::try_from(i64::from_value(vm, uplevel)?)
-        .map_err(|_| vm.argument_error("negative level for uplevel option"))?;
+    let level = count_argument(vm, uplevel, "level")?;
     let locations = vm.backtrace().locations();
     let place = locations.iter().skip(1).filter(|it| !it.path.starts_with("<internal:")).nth(level);
     Ok(place.map_or_else(|| "warning: ".to_owned(), |it| format!("{}:{}: warning: ", it.path, it.line)))

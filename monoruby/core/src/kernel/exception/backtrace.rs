@@ -1,23 +1,16 @@
 //! Backtraces as Ruby sees them: of exceptions, and of the caller.
 
 use monoruby_vm::{
-    Array, Backtrace, FromValue, Location, Native, NativeData, RString, Result, Value, Vm, ruby_method, sym,
+    Array, Backtrace, Frame, FromValue, Location, Native, NativeData, RString, Result, Value, Vm, ruby_method, sym,
 };
 
-use crate::kernel::{field, forbid_new};
+use crate::kernel::{classes, field};
 
 struct BacktraceLocation(Location);
 
 impl NativeData for BacktraceLocation {}
 
-const LOCATION_CLASS: &str = "Thread::Backtrace::Location";
-
 pub(super) fn define(vm: &mut Vm) {
-    vm.define_class("Thread", vm.classes.object);
-    for path in ["Thread::Backtrace", LOCATION_CLASS] {
-        let class = vm.define_class(path, vm.classes.object);
-        forbid_new(vm, class);
-    }
     vm.define_global(
         "$@",
         |vm| vm.error_info.non_nil().map_or(Ok(Value::NIL), |error| vm.send(error, sym!("backtrace"), &[])),
@@ -30,7 +23,7 @@ pub(super) fn define(vm: &mut Vm) {
 
 /// Location objects, or else their descriptions.
 fn to_array(vm: &mut Vm, locations: Vec<Location>, as_objects: bool) -> Result<Array> {
-    let class = as_objects.then(|| vm.class_named(LOCATION_CLASS).unwrap_or(vm.classes.object));
+    let class = as_objects.then(|| classes(vm).location);
     let array = Array::with_capacity(vm, locations.len())?;
     for location in locations {
         let item = match class {
@@ -87,7 +80,7 @@ fn set_backtrace(vm: &mut Vm, this: Value, given: Value) -> Result<Value> {
     Ok(lines)
 }
 
-fn count_argument(vm: &mut Vm, value: Value, what: &str) -> Result<usize> {
+pub(in crate::kernel) fn count_argument(vm: &mut Vm, value: Value, what: &str) -> Result<usize> {
     let count = i64::from_value(vm, value)?;
     usize::try_from(count).map_err(|_| vm.argument_error(format!("negative {what} ({count})")))
 }
@@ -114,9 +107,17 @@ pub(in crate::kernel) fn select_frames(
 }
 
 fn callers(vm: &mut Vm, start: Option<Value>, length: Option<Value>, as_objects: bool) -> Result<Value> {
-    let mut frames = vm.backtrace();
+    let start = start.unwrap_or(Value::fixnum(1));
+    // Each frame of the program gives at least one location, so a short answer needs no walk of a deep stack.
+    let mut wanted = start.as_fixnum().zip(length.and_then(Value::as_fixnum)).map_or(i64::MAX, |it| it.0.max(0) + it.1.max(0));
+    let mut frames = Backtrace::default();
+    vm.find_frame(|live| {
+        frames.0.push(live.frame);
+        wanted -= i64::from(matches!(live.frame, Frame::Ruby { code, .. } if code.user_location().is_some()));
+        (wanted < 0).then_some(())
+    });
     frames.0.remove(0);
-    select_frames(vm, frames.locations(), start.unwrap_or(Value::fixnum(1)), length, as_objects)
+    select_frames(vm, frames.locations(), start, length, as_objects)
 }
 
 #[ruby_method("Kernel", "caller", module_function)]

@@ -6,7 +6,7 @@ mod report;
 
 use monoruby_vm::{Args, Class, Conversion, Hash, RString, Raised, Result, Value, Vm, ruby_method, sym};
 
-pub(super) use backtrace::select_frames;
+pub(super) use backtrace::{count_argument, select_frames};
 
 use super::copy::clone_object;
 use super::field;

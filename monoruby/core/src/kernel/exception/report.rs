@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use monoruby_vm::{Args, Conversion, Hash, Keywords, RString, Result, Value, Vm, ruby_method, sym};
 
-use crate::kernel::{field, strict_flag};
+use crate::kernel::{classes, field, strict_flag};
 
 const BOLD: &str = "\x1b[1m";
 const UNDERLINE: &str = "\x1b[1;4m";
@@ -86,7 +86,7 @@ impl Report {
     }
 
     fn trace_lines(&self, callers: &[String], overflowed: bool) -> Vec<String> {
-        let width = (callers.len() + 1).to_string().len() + 4;
+        let width = (callers.len() + 1).to_string().len();
         let line = |(at, place): (usize, &String)| match self.innermost_last {
             true => format!("\t{:width$}: from {place}\n", at + 1),
             false => format!("\tfrom {place}\n"),
@@ -131,7 +131,7 @@ fn full_message(vm: &mut Vm, this: Value, options: Keywords) -> Result<String> {
     };
     let options = options.0.unwrap_or_else(|| Hash::new(vm)).copy(vm)?;
     options.insert(vm, sym!("highlight").into(), highlight.into())?;
-    let holder = vm.class_named("Thread::Backtrace");
+    let holder = classes(vm).backtrace;
     let frame_limit = field(vm, holder, sym!("%limit")).as_fixnum().and_then(|limit| usize::try_from(limit).ok());
     let report = Report { options, highlight, innermost_last, frame_limit };
 

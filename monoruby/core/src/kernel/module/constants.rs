@@ -66,8 +66,8 @@ fn follow(vm: &mut Vm, this: Class, path: Value, inherit: Option<bool>, optional
         }
         let scope = lookup.get(vm)?;
         let Some(scope) = scope.as_class() else {
-            let shown = vm.inspect(scope)?;
-            return Err(vm.type_error(format!("{shown} does not refer to class/module")));
+            let path = vm.to_s(path)?.to_string_lossy();
+            return Err(vm.type_error(format!("{path} does not refer to class/module")));
         };
         lookup = Lookup { scope, name, first: false, ..lookup };
     }

@@ -8,7 +8,7 @@ use monoruby_vm::{
 
 use super::mixins::require_module;
 use crate::kernel::eval::run_in_module;
-use crate::kernel::{array_of, field};
+use crate::kernel::{array_of, classes, field};
 
 /// Each run of a `refine` block, oldest first.
 #[derive(Default)]
@@ -34,7 +34,8 @@ fn refinements_in(vm: &mut Vm, holder: Class) -> Vec<Class> {
 }
 
 fn new_refinement(vm: &mut Vm, holder: Class, target: Class) -> Class {
-    let refinement = vm.new_module(vm.class_named("Refinement").unwrap_or(vm.classes.module));
+    let class = classes(vm).refinement;
+    let refinement = vm.new_module(class);
     refinement.data().refined.set(Some(target));
     vm.set_field(refinement.value(), sym!("%holder"), holder.value());
     for body in bodies_in(vm, holder) {

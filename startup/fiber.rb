@@ -36,6 +36,9 @@ class Fiber
 
   private
 
+  # A stack cannot be copied, so the copy has nothing to run.
+  def initialize_copy(_original) = @body = nil
+
   def __storage = @storage
 
   # What `Thread#[]` reads.

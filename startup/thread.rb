@@ -23,10 +23,6 @@ class Thread
     end
   end
 
-  class Backtrace
-    def self.limit = @limit || -1
-  end
-
   attr_reader :name
 
   def name=(name)

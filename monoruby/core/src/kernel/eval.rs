@@ -1,7 +1,9 @@
 //! Running code in another context: `eval`, `instance_eval` and `class_eval`.
 
 use monoruby_vm::bytecode::FunctionKind;
-use monoruby_vm::{Args, Block, Class, Code, Definee, Env, EvalScope, FromValue, Program, RString, Result, Value, Vm, ruby_method};
+use monoruby_vm::{
+    Args, Block, Class, Code, Definee, Env, EvalScope, FromValue, Program, RString, Result, Value, Vm, ruby_method,
+};
 
 use super::binding::eval_in;
 
@@ -19,7 +21,13 @@ pub(super) fn is_evaluated(code: &'static Code) -> bool {
 }
 
 /// Compiles `text` inside `outer`. `place` holds the optional file name and line.
-pub(super) fn prepare(vm: &mut Vm, text: RString, place: [Option<Value>; 2], outer: Env, scope: Option<EvalScope>) -> Result<Env> {
+pub(super) fn prepare(
+    vm: &mut Vm,
+    text: RString,
+    place: [Option<Value>; 2],
+    outer: Env,
+    scope: Option<EvalScope>,
+) -> Result<Env> {
     let path = match place[0].and_then(Value::non_nil) {
         Some(path) => RString::from_value(vm, path)?.to_string_lossy(),
         None => {
@@ -101,4 +109,3 @@ fn module_eval(vm: &mut Vm, this: Class, arguments: &[Value], block: Option<Bloc
     }
     eval_with_scope(vm, arguments, EvalScope { receiver: this.value(), module: this, definee: Definee::Module(this) })
 }
-

@@ -38,7 +38,7 @@ pub(super) fn define(vm: &mut Vm) {
 
 fn run(vm: &mut Vm, _first_message: Value) -> Result<Value> {
     let fiber = vm.current_fiber().value();
-    let body = field(vm, fiber, sym!("%body")).as_proc().ok_or_else(|| vm.fiber_error("uninitialized Fiber"))?;
+    let body = field(vm, fiber, sym!("%body")).as_proc().ok_or_else(|| vm.fiber_error("uninitialized fiber"))?;
     let arguments = field(vm, fiber, sym!("%arguments")).as_array().map(|it| it.as_slice(vm).to_vec());
     let keywords = field(vm, fiber, sym!("%keywords")).is_truthy();
     let result = vm.call_block_with(body, &Args::new(&arguments.unwrap_or_default()).with_keywords(keywords));

@@ -35,7 +35,6 @@ fn set(vm: &mut Vm, this: Value, name: Value, value: Value) -> Result<Value> {
 #[ruby_method("Kernel", "remove_instance_variable")]
 fn remove(vm: &mut Vm, this: Value, name: Value) -> Result<Value> {
     let name = InstanceVariable.check(vm, this, name)?;
-    vm.remove_ivar(this, name)?.ok_or_else(|| {
-        vm.name_error(format!("instance variable {name} not defined"), name, this)
-    })
+    vm.remove_ivar(this, name)?
+        .ok_or_else(|| vm.name_error(format!("instance variable {name} not defined"), name, this))
 }

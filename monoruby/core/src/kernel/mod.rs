@@ -18,13 +18,14 @@ mod warning;
 
 pub(crate) use binding::define_toplevel_binding;
 pub(crate) use memory::run_all_finalizers;
-use monoruby_vm::{Allocator, Array, Class, Method, MethodBody, NativeData, Result, Symbol, Value, Visibility, Vm, sym};
+use monoruby_vm::{
+    Allocator, Array, Class, Method, MethodBody, NativeData, Result, Symbol, Value, Visibility, Vm, sym,
+};
 
 /// Kept apart from their constants, which a program may change.
 #[derive(Clone, Copy)]
 struct Classes {
     binding: Class,
-    backtrace: Class,
     location: Class,
     refinement: Class,
 }
@@ -44,13 +45,13 @@ pub(crate) fn define(vm: &mut Vm) {
         forbid_new(vm, class);
     }
     vm.define_class("Thread", it.object);
-    let [binding, backtrace, location] = ["Binding", "Thread::Backtrace", "Thread::Backtrace::Location"].map(|path| {
+    let [binding, _, location] = ["Binding", "Thread::Backtrace", "Thread::Backtrace::Location"].map(|path| {
         let class = vm.define_class(path, it.object);
         forbid_new(vm, class);
         class
     });
     let refinement = vm.define_class("Refinement", it.module);
-    vm.state::<State>().0 = Some(Classes { binding, backtrace, location, refinement });
+    vm.state::<State>().0 = Some(Classes { binding, location, refinement });
     exception::define(vm);
     fiber::define(vm);
     memory::define(vm);

@@ -1,8 +1,7 @@
 //! `Kernel#warn`, the Warning module and `$VERBOSE`.
 
 use monoruby_vm::{
-    Args, Array, Conversion, Hash, Keywords, NativeData, RString, Result, Symbol, Value, Vm, ruby_method,
-    sym,
+    Args, Array, Conversion, Hash, Keywords, NativeData, RString, Result, Symbol, Value, Vm, ruby_method, sym,
 };
 
 use super::array_of;
@@ -40,6 +39,10 @@ pub(super) fn define(vm: &mut Vm) {
         |vm| Ok(Value::fixnum(vm.verbose.non_nil().map_or(0, |it| 1 + i64::from(it.is_truthy())))),
         None,
     );
+    let debug = vm.global(sym!("$DEBUG"));
+    debug.value.set(Value::FALSE);
+    debug.assigned.set(true);
+    vm.alias_global(sym!("$-d"), sym!("$DEBUG"));
     let singleton = vm.metaclass(vm.classes.warning);
     vm.mix_in(singleton, vm.classes.warning, false);
 }

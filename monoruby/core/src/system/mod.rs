@@ -17,6 +17,7 @@ use monoruby_vm::Vm;
 pub use errno::describe;
 pub use exit::{Status, shut_down};
 pub use io::flush_all;
+pub(crate) use load::loaded_from;
 pub use load::{add_load_path, require};
 pub use program::{DESCRIPTION, run_main, set_arguments};
 pub use signal::handle_signals;

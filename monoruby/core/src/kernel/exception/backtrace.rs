@@ -109,7 +109,8 @@ pub(in crate::kernel) fn select_frames(
 fn callers(vm: &mut Vm, start: Option<Value>, length: Option<Value>, as_objects: bool) -> Result<Value> {
     let start = start.unwrap_or(Value::fixnum(1));
     // Each frame of the program gives at least one location, so a short answer needs no walk of a deep stack.
-    let mut wanted = start.as_fixnum().zip(length.and_then(Value::as_fixnum)).map_or(i64::MAX, |it| it.0.max(0) + it.1.max(0));
+    let mut wanted =
+        start.as_fixnum().zip(length.and_then(Value::as_fixnum)).map_or(i64::MAX, |it| it.0.max(0) + it.1.max(0));
     let mut frames = Backtrace::default();
     vm.find_frame(|live| {
         frames.0.push(live.frame);
@@ -136,9 +137,9 @@ fn path(vm: &Vm, this: Native<BacktraceLocation>) -> &'static str {
 }
 
 #[ruby_method("Thread::Backtrace::Location", "absolute_path")]
-fn absolute_path(vm: &Vm, this: Native<BacktraceLocation>) -> Option<String> {
+fn absolute_path(vm: &mut Vm, this: Native<BacktraceLocation>) -> Option<String> {
     let code = this.get(vm).0.code.filter(|code| !crate::kernel::eval::is_evaluated(code))?;
-    Some(std::fs::canonicalize(&code.source.path).ok()?.to_string_lossy().into_owned())
+    Some(crate::system::loaded_from(vm, &code.source.path)?.to_string_lossy().into_owned())
 }
 
 #[ruby_method("Thread::Backtrace::Location", "lineno")]

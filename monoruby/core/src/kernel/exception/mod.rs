@@ -112,7 +112,8 @@ fn set_cause(vm: &mut Vm, exception: Value, given: Value) -> Result<()> {
         if vm.is_caused_by(given, exception) {
             return Err(vm.argument_error("circular causes"));
         }
-        if !exception.is_frozen() && !(given.is_nil() && vm.ivar(exception, sym!("%cause")).is_some()) {
+        let keeps_old_cause = given.is_nil() && vm.ivar(exception, sym!("%cause")).is_some();
+        if !exception.is_frozen() && !keeps_old_cause {
             vm.set_field(exception, sym!("%cause"), given);
         }
     }

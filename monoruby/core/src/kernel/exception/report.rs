@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use monoruby_vm::{Args, Conversion, Hash, Keywords, RString, Result, Value, Vm, ruby_method, sym};
 
-use crate::kernel::{classes, field, strict_flag};
+use crate::kernel::{field, strict_flag};
 
 const BOLD: &str = "\x1b[1m";
 const UNDERLINE: &str = "\x1b[1;4m";
@@ -60,8 +60,6 @@ struct Report {
     options: Hash,
     highlight: bool,
     innermost_last: bool,
-    /// `--backtrace-limit`
-    frame_limit: Option<usize>,
 }
 
 impl Report {
@@ -93,12 +91,8 @@ impl Report {
         };
         let mut lines: Vec<_> = callers.iter().enumerate().map(line).collect();
         let (head, tail) = OVERFLOW_FRAMES;
-        let skipped = match self.frame_limit {
-            Some(limit) if lines.len() > limit + 1 => Some(limit..lines.len()),
-            _ if overflowed && lines.len() > head + tail + 5 => Some(head..lines.len() - tail),
-            _ => None,
-        };
-        if let Some(skipped) = skipped {
+        if overflowed && lines.len() > head + tail + 5 {
+            let skipped = head..lines.len() - tail;
             lines.splice(skipped.clone(), [format!("\t ... {} levels...\n", skipped.len())]);
         }
         lines
@@ -131,9 +125,7 @@ fn full_message(vm: &mut Vm, this: Value, options: Keywords) -> Result<String> {
     };
     let options = options.0.unwrap_or_else(|| Hash::new(vm)).copy(vm)?;
     options.insert(vm, sym!("highlight").into(), highlight.into())?;
-    let holder = classes(vm).backtrace;
-    let frame_limit = field(vm, holder, sym!("%limit")).as_fixnum().and_then(|limit| usize::try_from(limit).ok());
-    let report = Report { options, highlight, innermost_last, frame_limit };
+    let report = Report { options, highlight, innermost_last };
 
     let (mut lines, mut next) = (Vec::new(), this);
     while !next.is_nil() {

@@ -77,7 +77,7 @@ fn object_space_modules(vm: &mut Vm, kind: Class) -> Result<Array> {
         return Err(vm.not_implemented_error("ObjectSpace.each_object lists only classes and modules"));
     }
     let is_listed = |module: &Class| {
-        vm.is_a(module.value(), kind) && !module.data().attached.get().is_some_and(|it| it.as_class().is_some())
+        vm.is_a(module.value(), kind) && module.data().attached.get().and_then(Value::as_class).is_none()
     };
     array_of(vm, vm.all_modules().filter(is_listed).collect::<Vec<_>>())
 }

@@ -97,7 +97,8 @@ fn weak_map_replace(vm: &mut Vm, map: Native<WeakMap>, key: Value, value: Option
 /// Keys and values, alternating.
 #[primitive]
 fn weak_map_contents(vm: &mut Vm, map: Native<WeakMap>) -> Result<Array> {
-    let contents: Vec<_> = map.get(vm).table.buckets.borrow().values().flatten().flat_map(|pair| [pair.0, pair.1]).collect();
+    let contents: Vec<_> =
+        map.get(vm).table.buckets.borrow().values().flatten().flat_map(|pair| [pair.0, pair.1]).collect();
     vm.without_collection(|vm| Array::from_slice(vm, &contents))
 }
 

@@ -24,8 +24,8 @@ struct Loader {
     real_paths: std::collections::HashMap<PathBuf, PathBuf>,
     /// The files whose `require` has not returned.
     in_progress: Vec<PathBuf>,
-    /// The folder that each file was in when it was loaded, by the name that its code knows it by.
-    folders: std::collections::HashMap<String, PathBuf>,
+    /// The real path that each file had when it was loaded, by the name that its code knows it by.
+    loaded_from: std::collections::HashMap<String, PathBuf>,
     standard_library: search::StandardLibrary,
 }
 
@@ -50,7 +50,7 @@ fn loader(vm: &mut Vm) -> &mut Loader {
             known_features: Default::default(),
             real_paths: Default::default(),
             in_progress: Vec::new(),
-            folders: Default::default(),
+            loaded_from: Default::default(),
             standard_library: Default::default(),
         });
     }
@@ -74,9 +74,14 @@ pub fn add_load_path(vm: &mut Vm, folder: &Path) -> Result<()> {
 
 /// Fixes where a file is, so that `require_relative` and `__dir__` in it do not follow a later `Dir.chdir`.
 pub(super) fn note_folder(vm: &mut Vm, name: &str) {
-    if let Some(folder) = Path::new(name).canonicalize().ok().as_deref().and_then(Path::parent) {
-        loader(vm).folders.insert(name.to_owned(), folder.to_owned());
+    if let Ok(path) = Path::new(name).canonicalize() {
+        loader(vm).loaded_from.insert(name.to_owned(), path);
     }
+}
+
+/// Where the file that its code knows by `name` was loaded from.
+pub(crate) fn loaded_from(vm: &mut Vm, name: &str) -> Option<PathBuf> {
+    loader(vm).loaded_from.get(name).cloned()
 }
 
 /// Whether `$LOADED_FEATURES` has this entry. Programs may change that array, so the index checks itself first.
@@ -167,7 +172,9 @@ fn kernel_require(vm: &mut Vm, _this: Value, name: FilePath) -> Result<bool> {
 fn caller_folder(vm: &mut Vm) -> Option<PathBuf> {
     let name = vm.caller_position()?.0.source.path.as_str();
     let folder = || Path::new(name).parent().map(|it| if it == Path::new("") { Path::new(".") } else { it }.to_owned());
-    loader(vm).folders.get(name).cloned().or_else(|| folder().filter(|_| !name.starts_with("(eval at ")))
+    loaded_from(vm, name)
+        .and_then(|path| Some(path.parent()?.to_owned()))
+        .or_else(|| folder().filter(|_| !name.starts_with("(eval at ")))
 }
 
 #[ruby_method("Kernel", "__dir__", module_function)]

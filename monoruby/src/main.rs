@@ -41,7 +41,7 @@ fn run(options: &Options) -> Result<Status, String> {
     options.jit.install(vm).map_err(cannot_start)?;
     let status = system::handle_signals(vm, |vm| {
         monoruby::run(vm, |vm| {
-            options.set_warnings(vm);
+            options.set_warnings(vm)?;
             system::set_arguments(vm, &name, options.arguments())?;
             let inherited = std::env::var_os("RUBYLIB").unwrap_or_default();
             for folder in options.load_path.iter().cloned().chain(std::env::split_paths(&inherited)) {

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use clap::Parser;
-use monoruby::{Value, Vm};
+use monoruby_vm::{Result, Symbol, Value, Vm, sym};
 
 use crate::jit::JitOptions;
 
@@ -38,9 +38,8 @@ pub struct Options {
     #[arg(short = 'w')]
     verbose: bool,
 
-    /// Set warnings: -W0 silent, -W1 normal, -W or -W2 all; -W:deprecated and -W:no-deprecated for that category
-    #[arg(short = 'W', value_name = "LEVEL", value_parser = ["0", "1", "2", ":deprecated", ":no-deprecated"])]
-    #[arg(hide_possible_values = true)]
+    /// Set warnings: -W0 silent, -W1 normal, -W or -W2 all; -W:deprecated or -W:no-deprecated for one category
+    #[arg(short = 'W', value_name = "LEVEL")]
     warnings: Vec<String>,
 
     /// The program's file (- is standard input), then its ARGV
@@ -104,15 +103,23 @@ impl Options {
         io::stdin().read_to_end(&mut text).map(|_| text)
     }
 
-    pub fn set_warnings(&self, vm: &mut Vm) {
+    pub fn set_warnings(&self, vm: &mut Vm) -> Result<()> {
         let implied = (self.verbose || self.verbose_version).then_some("2");
         for level in implied.into_iter().chain(self.warnings.iter().map(String::as_str)) {
             (vm.verbose, vm.warn_deprecated) = match level {
                 "0" => (Value::NIL, false),
                 "1" => (Value::FALSE, false),
                 "2" => (Value::TRUE, true),
-                category => (vm.verbose, category == ":deprecated"),
+                _ => {
+                    let category = level
+                        .strip_prefix(':')
+                        .ok_or_else(|| vm.argument_error(format!("invalid option -W{level}")))?;
+                    let (name, on) = category.strip_prefix("no-").map_or((category, true), |name| (name, false));
+                    vm.send(vm.classes.warning.value(), sym!("[]="), &[Symbol::new(name).into(), on.into()])?;
+                    continue;
+                }
             };
         }
+        Ok(())
     }
 }

@@ -13,11 +13,17 @@ class Dir
 
     def entries(path, **options) = new(path, **options).to_a
     def children(path, **options) = new(path, **options).children
-    def foreach(path, **options, &block) = block ? entries(path, **options).each(&block) && nil : to_enum(:foreach, path, **options)
-    def each_child(path, **options, &block) = block ? children(path, **options).each(&block) && nil : to_enum(:each_child, path, **options)
     def exist?(path) = File.directory?(path)
     def empty?(path) = File.stat(path = Primitive.file_path(path)).directory? && Primitive.dir_children(path).empty?
     def home(user = nil) = Primitive.file_home(user || "")
+
+    def foreach(path, **options, &block)
+      block ? entries(path, **options).each(&block) && nil : to_enum(:foreach, path, **options)
+    end
+
+    def each_child(path, **options, &block)
+      block ? children(path, **options).each(&block) && nil : to_enum(:each_child, path, **options)
+    end
 
     def chdir(path = ENV["HOME"] || ENV["LOGDIR"] || raise(ArgumentError, "HOME/LOGDIR not set"))
       path = Primitive.file_path(path)
@@ -32,10 +38,10 @@ class Dir
     end
 
     def glob(patterns, positional_flags = 0, flags: positional_flags, base: nil, sort: true, &block)
-      raise ArgumentError, "expected true or false as sort: #{sort.inspect}" unless true == sort || false == sort
+      Primitive.check_boolean(:sort, sort)
       base = base.nil? || "" == base ? "." : Primitive.file_path(base)
       found = (Array.try_convert(patterns) || [patterns]).flat_map do |pattern|
-        raise ArgumentError, "nul-separated glob pattern is deprecated" if Primitive.is_a(pattern, String) && pattern.b.include?("\0")
+        raise ArgumentError, "nul-separated glob pattern is deprecated" if String === pattern && pattern.b["\0"]
         pattern = Primitive.file_path(pattern)
         paths = Primitive.dir_glob(pattern, flags, base)
         pattern.encoding == Encoding::US_ASCII ? paths : paths.each { it.force_encoding(pattern.encoding) }

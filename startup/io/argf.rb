@@ -49,6 +49,14 @@ Primitive.class_of(ARGF).class_eval do
     text
   end
 
+  def readpartial(length, buffer = nil) = __read_some(buffer) { it.readpartial(length, buffer) }
+
+  def read_nonblock(length, buffer = nil, exception: true)
+    __read_some(buffer) { it.read_nonblock(length, buffer, exception:) || __end_of_file }
+  rescue EOFError
+    raise if exception
+  end
+
   def each_line(*arguments, **options)
     return to_enum(:each_line, *arguments, **options) unless block_given?
     while (line = gets(*arguments, **options))
@@ -81,11 +89,12 @@ Primitive.class_of(ARGF).class_eval do
 
   def binmode
     @binmode = true
+    @file.binmode if @reading
     self
   end
 
   def binmode? = @binmode == true
-  def external_encoding = @encodings ? file.external_encoding : Encoding.default_external
+  def external_encoding = @encodings || @binmode ? file.external_encoding : Encoding.default_external
   def internal_encoding = @encodings ? file.internal_encoding : Encoding.default_internal
 
   def set_encoding(*encodings)
@@ -127,6 +136,15 @@ Primitive.class_of(ARGF).class_eval do
       return found if found
       skip
     end
+  end
+
+  # The end of any file but the last reads as an empty string.
+  def __read_some(buffer)
+    Primitive.to_str(buffer).clear if buffer
+    __advance ? yield(@file) : __end_of_file
+  rescue EOFError
+    skip
+    argv.empty? ? raise : buffer || +""
   end
 
   def __each(reader)

@@ -1,12 +1,13 @@
 # Mode strings and encodings. `@converts` tells the Rust side to call `__decode_input` and `__encode_output`.
 class IO
-  def external_encoding = @external || (Encoding.default_external unless !Primitive.io_is_closed(self) && Primitive.io_is_writable(self))
+  def external_encoding
+    @external || (Encoding.default_external if Primitive.io_is_closed(self) || !Primitive.io_is_writable(self))
+  end
+
   def internal_encoding = @internal
 
   def set_encoding(external, internal = nil, **options)
-    if internal.nil? && !external.nil? && !Primitive.is_a(external, Encoding)
-      external, internal = Primitive.to_str(external).split(":", 2)
-    end
+    external, internal = __split_encodings(external) if internal.nil? && !external.nil?
     raise TypeError, "no implicit conversion of nil into String" if external.nil? && internal
     __set_encodings(external, internal, options)
     self
@@ -46,18 +47,27 @@ class IO
       flags = __flags(letters || "", mode)
     end
     @binmode = __is_binary(letters, options)
-    raise ArgumentError, "encoding specified twice" if encodings && options.values_at(:encoding, :external_encoding, :internal_encoding).any?
+    if encodings && options.values_at(:encoding, :external_encoding, :internal_encoding).any?
+      raise ArgumentError, "encoding specified twice"
+    end
     if options[:external_encoding] || options.key?(:internal_encoding)
-      warn("Ignoring encoding parameter '#{options[:encoding]}': #{options[:external_encoding] ? "external" : "internal"}_encoding is used", uplevel: 0) if options[:encoding]
+      used = options[:external_encoding] ? "external_encoding" : "internal_encoding"
+      warn("Ignoring encoding parameter '#{options[:encoding]}': #{used} is used", uplevel: 0) if options[:encoding]
       external = options[:external_encoding]
       internal = options.key?(:internal_encoding) ? options[:internal_encoding] || "-" : nil
     elsif (encodings ||= options[:encoding])
-      external, internal = Primitive.is_a(encodings, Encoding) ? encodings : Primitive.to_str(encodings).split(":", 2)
-      @seeks_mark = Primitive.is_a(external, String) && external[0, 4].downcase == "bom|"
-      external = external[4..] if @seeks_mark
+      external, internal = __split_encodings(encodings)
     end
     __set_encodings(external || (Encoding::BINARY if @binmode && !internal), internal, options)
     flags
+  end
+
+  # Reads "BOM|external:internal".
+  def __split_encodings(encodings)
+    return encodings if Primitive.is_a(encodings, Encoding)
+    names = Primitive.to_str(encodings)
+    @seeks_mark = names.b[0, 4].downcase == "bom|"
+    (@seeks_mark ? names[4..] : names).split(":", 2)
   end
 
   def __flags(letters, mode)
@@ -66,7 +76,7 @@ class IO
             when "w" then WRONLY | CREAT | TRUNC
             when "a" then WRONLY | CREAT | APPEND
             end
-    valid = flags && letters[1..].each_char.all? { it == "+" || it == "b" || it == "t" || (it == "x" && letters[0] == "w") }
+    valid = flags && letters[1..].delete(letters[0] == "w" ? "+btx" : "+bt").empty?
     raise ArgumentError, "invalid access mode #{mode}" unless valid && !(letters.include?("b") && letters.include?("t"))
     flags = flags & ~3 | RDWR if letters.include?("+")
     letters.include?("x") ? flags | EXCL : flags
@@ -77,18 +87,20 @@ class IO
     return binary if options.empty?
     raise ArgumentError, "binmode specified twice" if binary && !options[:binmode].nil?
     raise ArgumentError, "textmode specified twice" if text && !options[:textmode].nil?
-    if (binary && !options[:textmode].nil?) || (text && !options[:binmode].nil?) || (options[:binmode] && options[:textmode])
+    binmode, textmode = options[:binmode], options[:textmode]
+    if (binary && !textmode.nil?) || (text && !binmode.nil?) || (binmode && textmode)
       raise ArgumentError, "both textmode and binmode specified"
     end
-    binary || !!options[:binmode]
+    binary || !!binmode
   end
 
   def __set_encodings(external, internal, options)
     external &&= Encoding.find(external)
     internal = internal.nil? ? Encoding.default_internal : (Encoding.find(internal) unless "-" == internal)
     external ||= Encoding.default_external if internal
-    conversion = options.slice(:invalid, :undef, :replace, :fallback, :xml, :newline, :universal_newline, :crlf_newline, :cr_newline)
-    raise ArgumentError, "newline decorator with binary mode" if @binmode && conversion.any? { |name, on| on && name.end_with?("newline") }
+    newlines = options.slice(:newline, :universal_newline, :crlf_newline, :cr_newline)
+    raise ArgumentError, "newline decorator with binary mode" if @binmode && newlines.values.any?
+    conversion = options.slice(:invalid, :undef, :replace, :fallback, :xml).merge!(newlines)
     @external = external
     @internal = (internal unless internal == external || external == Encoding::BINARY)
     @conversion = conversion
@@ -97,7 +109,8 @@ class IO
 
   def __decode_input(text)
     text = text.encode(@internal, **@conversion.slice(:invalid, :undef, :replace, :fallback)) if @internal
-    @conversion[:universal_newline] || @conversion[:newline] == :universal ? text.encode(universal_newline: true) : text
+    universal = @conversion[:universal_newline] || @conversion[:newline] == :universal
+    universal ? text.encode(universal_newline: true) : text
   end
 
   def __encode_output(text, newline)
@@ -108,8 +121,8 @@ class IO
 
   def __follow_byte_order_mark
     start = Primitive.io_read_bytes(self, 4, 4)
-    marks = {"UTF-32LE" => "\xFF\xFE\0\0", "UTF-32BE" => "\0\0\xFE\xFF", "UTF-8" => "\xEF\xBB\xBF", "UTF-16LE" => "\xFF\xFE", "UTF-16BE" => "\xFE\xFF"}
-    name, mark = marks.find { |_, bytes| start.start_with?(bytes.b) }
+    marks = %w[UTF-8 UTF-32LE UTF-32BE UTF-16LE UTF-16BE].map { [it, 0xfeff.chr(it).b] }
+    name, mark = marks.find { |_, bytes| start.start_with?(bytes) }
     Primitive.io_push_back(self, start.byteslice((mark ? mark.bytesize : 0)..))
     return unless name
     __set_encodings(name, @internal, @conversion)

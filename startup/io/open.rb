@@ -39,7 +39,8 @@ class IO
 
   def initialize_copy(other)
     other = Primitive.io_convert(other).flush
-    Primitive.io_attach(self, Primitive.io_duplicate(other.fileno, 3), Primitive.io_is_readable(other), Primitive.io_is_writable(other))
+    descriptor = Primitive.io_duplicate(other.fileno, 3)
+    Primitive.io_attach(self, descriptor, Primitive.io_is_readable(other), Primitive.io_is_writable(other))
     self.sync = other.sync
     @writer = @writer&.dup
     self
@@ -159,7 +160,7 @@ end
 
 module Kernel
   def open(path, *arguments, **options, &block)
-    return File.open(path, *arguments, **options, &block) unless path.respond_to?(:to_open)
+    return File.open(Primitive.file_path(path), *arguments, **options, &block) unless path.respond_to?(:to_open)
     io = path.to_open(*arguments, **options)
     return io unless block
     begin

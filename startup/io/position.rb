@@ -34,7 +34,9 @@ class IO
   def self.select(readers, writers = nil, errors = nil, timeout = nil)
     seconds = Process.__send__(:__interval, Float::INFINITY == timeout ? nil : timeout)
     watched = [[readers, READABLE], [writers, WRITABLE], [errors, PRIORITY]].flat_map do |list, event|
-      raise TypeError, "wrong argument type #{Primitive.class_of(list)} (expected Array)" unless list.nil? || Primitive.is_a(list, Array)
+      unless list.nil? || Primitive.is_a(list, Array)
+        raise TypeError, "wrong argument type #{Primitive.class_of(list)} (expected Array)"
+      end
       list.to_a.map { [it, event] }
     end
     ios = watched.map { |object, event| Primitive.io_convert(object).__send__(:__side, event) }

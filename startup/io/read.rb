@@ -17,12 +17,11 @@ class IO
   def sysread(length, buffer = nil)
     raise ArgumentError, "negative length" if (length = Primitive.to_long(length)) < 0
     return buffer || +"" if length == 0
-    raise IOError, "sysread for buffered IO" if Primitive.io_buffered_input(self) > 0 && !@read_unbuffered
-    @read_unbuffered = true
     readpartial(length, buffer).tap { flush }
   end
 
   def read_nonblock(length, buffer = nil, exception: true)
+    Primitive.check_boolean(:exception, exception)
     Primitive.io_buffered_input(self)
     unless __length(length) == 0 || wait_readable(0)
       return exception ? raise(EAGAINWaitReadable, "read would block") : :wait_readable
@@ -99,7 +98,8 @@ class IO
   end
 
   def ungetc(text)
-    Primitive.io_push_back(self, Primitive.is_a(text, Integer) ? text.chr(@external || Encoding.default_external) : text)
+    text = text.chr(@external || Encoding.default_external) if Primitive.is_a(text, Integer)
+    Primitive.io_push_back(self, text)
   end
 
   def lineno
@@ -127,12 +127,14 @@ class IO
 
   # The separator and the limit. A method that would loop for ever on a limit of 0 gives its name.
   def __line_arguments(arguments, looping = nil)
+    Primitive.check_argument_count(arguments.size, 0, 2)
     separator, limit = arguments
     case arguments.size
     when 0 then separator = $/
-    when 1 then separator, limit = (text = String.try_convert(separator)) || separator.nil? ? [text, nil] : [$/, separator]
+    when 1
+      text = String.try_convert(separator)
+      separator, limit = text || separator.nil? ? [text, nil] : [$/, separator]
     when 2 then separator = Primitive.to_str(separator) unless separator.nil?
-    else raise ArgumentError, "wrong number of arguments (given #{arguments.size}, expected 0..2)"
     end
     limit = limit.nil? ? -1 : Primitive.to_long(limit)
     raise ArgumentError, "invalid limit: 0 for #{looping}" if looping && limit == 0

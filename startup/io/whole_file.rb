@@ -2,7 +2,7 @@
 class << IO
   def read(path, length = nil, offset = nil, **options)
     offset &&= Primitive.to_long(offset)
-    raise ArgumentError, "negative offset" if offset && offset < 0
+    raise ArgumentError, "negative offset #{offset} given" if offset && offset < 0
     __with_file(path, IO::RDONLY, options) do |file|
       file.seek(offset) if offset && offset > 0
       file.read(length)
@@ -35,6 +35,8 @@ class << IO
     end
     return File.open(target, "wb") { copy_stream(source, it, length, offset) } if __is_path(target, :write)
     raise ArgumentError, "cannot specify src_offset for non-IO" if offset && !Primitive.is_a(source, IO)
+    length &&= Primitive.to_long(length)
+    offset &&= Primitive.to_long(offset)
     copied = 0
     buffer = "".b
     while (wanted = length ? [length - copied, 65_536].min : 65_536) > 0
@@ -42,7 +44,7 @@ class << IO
       target.write(buffer)
       copied += buffer.bytesize
     end
-    target.flush if Primitive.is_a(target, IO)
+    target.to_io.flush if target.respond_to?(:to_io)
     copied
   end
 
@@ -64,7 +66,9 @@ class << IO
     end
   end
 
-  def __is_path(object, method) = !Primitive.is_a(object, IO) && (object.respond_to?(:to_path) ? !object.respond_to?(:to_io) : !object.respond_to?(method))
+  def __is_path(object, transfer)
+    !object.respond_to?(:to_io) && (object.respond_to?(:to_path) || !object.respond_to?(transfer))
+  end
 
   def __read_chunk(source, length, offset, buffer)
     return source.pread(length, offset, buffer) if offset

@@ -10,7 +10,7 @@ class IO
   end
 
   def syswrite(object)
-    text = @converts ? __encode_output("#{object}", false) : "#{object}"
+    text = "#{object}"
     wait_writable until (count = Primitive.io_write_once(self, text, nil))
     count
   end
@@ -18,9 +18,11 @@ class IO
   def pwrite(object, offset) = Primitive.io_write_once(self, object.to_s, Primitive.to_long(offset))
 
   def write_nonblock(object, exception: true)
+    Primitive.check_boolean(:exception, exception)
     descriptor = (@writer || self).fileno
     Primitive.io_fcntl(descriptor, 4, Primitive.io_fcntl(descriptor, 3, 0) | NONBLOCK)
-    Primitive.io_write_once(self, "#{object}", nil) || (exception ? raise(EAGAINWaitWritable, "write would block") : :wait_writable)
+    count = Primitive.io_write_once(self, "#{object}", nil)
+    count || (exception ? raise(EAGAINWaitWritable, "write would block") : :wait_writable)
   end
 end
 

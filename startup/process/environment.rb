@@ -31,7 +31,7 @@ class << ENV
   def value?(value) = (value = String.try_convert(value)) && values.include?(value)
   alias has_value? value?
 
-  def keys = Primitive.env_names.each(&:freeze)
+  def keys = Primitive.env_names
   def values = keys.map { Primitive.env_get(it) }
   def to_a = keys.map { [it, Primitive.env_get(it)] }
   def to_hash = to_a.to_h

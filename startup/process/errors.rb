@@ -1,9 +1,9 @@
 class SystemCallError
   class << self
     # `SystemCallError.new(message, errno)` makes an instance of the class for that number.
-    def new(*arguments)
+    def new(*arguments, **)
       return super unless Primitive.identical(self, SystemCallError)
-      raise ArgumentError, "wrong number of arguments (given #{arguments.size}, expected 1..3)" unless arguments.size.between?(1, 3)
+      Primitive.check_argument_count(arguments.size, 1, 3)
       detail, number, site = arguments
       detail, number = nil, detail if arguments.size == 1 && Primitive.is_a(detail, Integer)
       number = Primitive.to_long(number) unless number.nil?

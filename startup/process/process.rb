@@ -21,6 +21,7 @@ module Kernel
   def exec(...) = Process.exec(...)
 
   def system(*command, exception: false, **options)
+    Primitive.check_boolean(:exception, exception || false)
     begin
       child = Process.spawn(*command, **options)
     rescue SystemCallError
@@ -29,8 +30,8 @@ module Kernel
     end
     status = Process.wait2(child)[1]
     return true if status.success?
-    raise "Command failed with #{status.to_s.sub(/\Apid \d+ /, "")}: #{command.find { String === it }}" if exception
-    false
+    return false unless exception
+    raise "Command failed with #{status.to_s.delete_prefix("pid #{child} ")}: #{command.find { String === it }}"
   end
 
   def `(command) = IO.popen(Primitive.to_str(command), &:read)
@@ -45,6 +46,7 @@ module Process
     def abort(...) = Kernel.abort(...)
     def last_status = $?
     def times = Tms.new(*Primitive.process_times)
+    def setpgrp = setpgid(0, 0)
     def _fork = Primitive.process_fork
 
     def fork
@@ -93,19 +95,29 @@ module Process
     # Seconds as a Float. Nil is for ever.
     def __interval(duration)
       return Float::INFINITY if duration.nil?
+      unless duration.respond_to?(:divmod)
+        raise TypeError, "can't convert #{Primitive.class_of(duration)} into time interval"
+      end
       unless Primitive.is_a(duration, Integer) || Primitive.is_a(duration, Float)
-        raise TypeError, "can't convert #{Primitive.class_of(duration)} into time interval" unless duration.respond_to?(:divmod)
         whole, fraction = duration.divmod(1)
         duration = whole + (fraction * 1_000_000_000).to_i / 1e9
       end
       raise ArgumentError, "time interval must not be negative" if duration < 0
-      raise FloatDomainError, "#{duration.nan? ? "NaN" : "Inf"} out of Time range" unless duration.finite?
+      raise RangeError, "#{duration.nan? ? "NaN" : "Inf"} out of Time range" unless duration.finite?
       duration.to_f
     end
   end
 
   # How a child ended. The status word holds a signal in its low seven bits, and an exit code in its second byte.
   class Status
+    # As `Process.wait2`, but `$?` stays as it is.
+    def self.wait(process = -1, flags = 0)
+      child, word = Primitive.process_wait(process, flags || 0)
+      allocate.__send__(:__set, child, word) unless child == 0
+    rescue Errno::ECHILD
+      allocate.__send__(:__set, -1, 0)
+    end
+
     def pid = @pid
     def to_i = @word
     def ==(other) = Primitive.is_a(other, Status) ? @word == other.to_i : @word == other
@@ -122,7 +134,8 @@ module Process
     def to_s
       return "pid #{@pid} exit #{exitstatus}" if exited?
       signal = termsig || stopsig
-      "pid #{@pid} #{"stopped " if stopped?}SIG#{Signal.signame(signal)} (signal #{signal})#{" (core dumped)" if coredump?}"
+      cause = "SIG#{Signal.signame(signal)} (signal #{signal})"
+      "pid #{@pid} #{"stopped " if stopped?}#{cause}#{" (core dumped)" if coredump?}"
     end
 
     private

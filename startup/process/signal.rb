@@ -15,8 +15,10 @@ module Signal
 
     # The number of a signal named with or without "SIG".
     def __number(name)
-      name = Primitive.is_a(name, Symbol) ? name.name : String.try_convert(name) || raise(ArgumentError, "bad signal type: '#{Primitive.class_of(name)}'")
-      short = name.delete_prefix("SIG")
+      text = Primitive.is_a(name, Symbol) ? name.name : String.try_convert(name)
+      raise ArgumentError, "bad signal type #{Primitive.class_of(name)}" unless text
+      raise ArgumentError, "negative signal name: #{text}" if text.start_with?("-")
+      short = text.delete_prefix("SIG")
       Primitive.signal_list[short] or raise ArgumentError, "unsupported signal 'SIG#{short}'"
     end
 
@@ -24,7 +26,7 @@ module Signal
       number = Primitive.is_a(signal, Integer) ? signal : __number(signal)
       raise ArgumentError, "invalid signal number (#{number})" unless number.between?(0, 64)
       name = signame(number)
-      raise ArgumentError, "can't trap reserved signal SIG#{name}" if %w[SEGV BUS ILL FPE VTALRM].include?(name)
+      raise ArgumentError, "can't trap reserved signal: SIG#{name}" if %w[SEGV BUS ILL FPE VTALRM].include?(name)
       raise Errno::EINVAL, "SIG#{name}" if name == "KILL" || name == "STOP"
       number
     end
@@ -49,7 +51,7 @@ module Signal
     def __deliver(number)
       case handler = @handlers ? @handlers.fetch(number, "DEFAULT") : "DEFAULT"
       when nil, "IGNORE", "SYSTEM_DEFAULT" then nil
-      when "DEFAULT" then raise(signame(number) == "INT" ? Interrupt.new("") : SignalException.new(number)) if number != 0
+      when "DEFAULT" then raise(number == 2 ? Interrupt.new("") : SignalException.new(number)) if number != 0
       when "EXIT" then exit
       when String then eval(handler, TOPLEVEL_BINDING)
       else handler.call(number)
@@ -65,7 +67,7 @@ end
 
 class SignalException
   def initialize(signal, name = (unnamed = true))
-    if Primitive.is_a(signal, String) || Primitive.is_a(signal, Symbol)
+    if !signal.respond_to?(:to_int)
       raise ArgumentError, "wrong number of arguments (given 2, expected 1)" unless unnamed
       @signo = Signal.__send__(:__number, signal)
       super("SIG#{signal.to_s.delete_prefix("SIG")}")

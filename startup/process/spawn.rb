@@ -19,9 +19,9 @@ module Process
       options.each do |key, value|
         case key
         when :chdir, :umask then settings[key] = value
-        when :unsetenv_others then settings[key] = __boolean(key, value)
-        when :close_others then __boolean(key, value)
-        when :pgroup then settings[key] = true == value ? 0 : value
+        when :unsetenv_others then settings[key] = Primitive.check_boolean(key, value || false)
+        when :close_others then redirects.unshift([__inheritable, :close]) if Primitive.check_boolean(key, value || false)
+        when :pgroup then settings[key] = __group(value) if value
         when :in, :out, :err, Integer, IO, Array then redirects << [Array === key ? key : [key], value]
         when Symbol then raise ArgumentError, "wrong exec option symbol: #{key}"
         else key.respond_to?(:to_io) ? redirects << [[key], value] : raise(ArgumentError, "wrong exec option")
@@ -35,9 +35,25 @@ module Process
       opened&.each(&:close)
     end
 
-    def __boolean(name, value)
-      return value if value.nil? || true == value || false == value
-      raise ArgumentError, "expected true or false as #{name}: #{value.inspect}"
+    def __group(group)
+      group = true == group ? 0 : Primitive.to_long(group)
+      group < 0 ? raise(ArgumentError, "negative process group ID : #{group}") : group
+    end
+
+    # The descriptors past the standard three that a child would get.
+    def __inheritable
+      Dir.children("/proc/self/fd").map(&:to_i).select do |descriptor|
+        descriptor > 2 && !IO.for_fd(descriptor, autoclose: false).close_on_exec?
+      rescue Errno::EBADF
+        false
+      end
+    end
+
+    def __needs_shell(line)
+      line.match?(/[*?{}\[\]<>()~&|\\$;'`"\n#]|\A\s*\w+=/) || %w[
+        ! . : alias break case cd continue eval exec exit export for if read readonly return set shift times trap
+        ulimit umask unset until wait while
+      ].include?(line.split.first)
     end
 
     # The program, its `argv[0]` and its arguments. A lone string goes to the shell if it needs one.
@@ -50,8 +66,7 @@ module Process
       end
       first = Primitive.file_path(first)
       return [first, first, *arguments] unless arguments.empty?
-      needs_shell = first.b.match?(/[*?{}\[\]<>()~&|\\$;'`"\n#]|\A\s*(?:\w+=|(?:!|\.|:|alias|break|case|cd|continue|eval|exec|exit|export|for|if|read|readonly|return|set|shift|times|trap|ulimit|umask|unset|until|wait|while)(?:\s|\z))/)
-      return ["/bin/sh", "sh", "-c", first] if needs_shell
+      return ["/bin/sh", "sh", "-c", first] if __needs_shell(first.b)
       words = first.b.split
       raise Errno::ENOENT, first if words.empty?
       [words[0], *words]
@@ -88,7 +103,7 @@ class IO
   def self.popen(*arguments, **options)
     environment = Primitive.is_a(arguments.first, Hash) ? arguments.shift : {}
     options = arguments.pop.merge(options) if Primitive.is_a(arguments.last, Hash)
-    raise ArgumentError, "wrong number of arguments (given #{arguments.size}, expected 1..2)" unless arguments.size.between?(1, 2)
+    Primitive.check_argument_count(arguments.size, 1, 2)
     own = options.slice(:mode, :encoding, :external_encoding, :internal_encoding, :binmode, :textmode)
     io = allocate.__send__(:__start_child, environment, arguments[0], arguments[1], own, options.except(*own.keys))
     return io unless block_given?
@@ -117,7 +132,8 @@ class IO
     reader, child_output = IO.pipe unless flags & 3 == WRONLY
     child_input, writer = IO.pipe unless flags & 3 == RDONLY
     begin
-      @pid = Process.spawn(environment, *(words || [command]), {in: child_input, out: child_output}.compact.merge(spawn_options))
+      pipes = {in: child_input, out: child_output}.compact
+      @pid = Process.spawn(environment, *(words || [command]), pipes.merge(spawn_options))
       Primitive.io_attach(self, Primitive.io_duplicate((reader || writer).fileno, 3), reader, !reader)
       @writer, writer = writer, nil if reader
       self.sync = true

@@ -15,7 +15,7 @@ class Time
   def initialize(*fields, in: nil, precision: 9)
     zone = {in:}[:in]
     return __set(Primitive.time_now, __to_place(zone)) if fields.empty?
-    raise ArgumentError, "wrong number of arguments (given #{fields.size}, expected 0..7)" if fields.size > 7
+    Primitive.check_argument_count(fields.size, 0, 7)
     if fields.size == 1 && Primitive.is_a(fields[0], String)
       *fields, written_zone = __parse(fields[0], precision)
       zone = written_zone || zone
@@ -30,7 +30,9 @@ class Time
   private
 
   def __set_epoch(time, fraction, unit, whole, zone)
-    return __set(time.__nanoseconds, zone ? __to_place(zone) : time.__send__(:__place)) if whole && Primitive.is_a(time, Time)
+    if whole && Primitive.is_a(time, Time)
+      return __set(time.__nanoseconds, zone ? __to_place(zone) : time.__send__(:__place))
+    end
     scale = case unit
             when :millisecond then 1_000_000
             when :microsecond, :usec then 1000
@@ -43,7 +45,7 @@ class Time
   # The arguments of `utc` and `local`: from the year down to microseconds, or the ten of `to_a`.
   def __set_listed(fields, place)
     return __set_wall(__wall(*fields.first(6).reverse), place, !!fields[8]) if fields.size == 10
-    raise ArgumentError, "wrong number of arguments (given #{fields.size}, expected 1..8)" unless fields.size.between?(1, 8)
+    Primitive.check_argument_count(fields.size, 1, 8)
     wall = __wall(*fields.first(6))
     if fields.size == 7 && !fields[6].nil?
       microseconds = __number(fields[6])
@@ -60,7 +62,7 @@ class Time
       month = %w[jan feb mar apr may jun jul aug sep oct nov dec].index(name.downcase)&.succ || name
     end
     month, day = __field(month, 1, 12, "mon"), __field(day, 1, 31, "mday")
-    hour = __field(hour, 0, 24, "argument")
+    hour = __field(hour, 0, 24, "hour")
     minute = __field(minute, 0, hour == 24 ? 0 : 59, "min")
     second = second.nil? ? 0 : __number(second)
     __field(second.floor, 0, hour == 24 ? 0 : 60, "sec")

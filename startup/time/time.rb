@@ -96,7 +96,7 @@ class Time
   def __ascii(format) = strftime(format).force_encoding(Encoding::US_ASCII)
   def __fraction(digits) = (@nanoseconds % 1_000_000_000 * 10**digits).div(1_000_000_000).to_s.rjust(digits, "0")
   def __wall_seconds = (__nanoseconds + @offset * 1_000_000_000).div(1_000_000_000)
-  def __moved_to(nanoseconds) = Primitive.class_of(self).allocate.__send__(:__set, nanoseconds, __place)
+  def __moved_to(nanoseconds) = Time.allocate.__send__(:__set, nanoseconds, __place)
 
   def __rounded(digits)
     digits = digits.nil? ? 0 : Primitive.to_long(digits)
@@ -112,8 +112,10 @@ class Time
       exact = number.respond_to?(:to_r) ? number.to_r : number.to_int
       return exact.denominator == 1 ? exact.numerator : exact
     end
-    raise TypeError, "can't convert #{Primitive.class_of(number)} into an exact number"
+    __inexact(number)
   end
+
+  def __inexact(object) = raise(TypeError, "can't convert #{Primitive.class_of(object)} into an exact number")
 
   # Both conversions count years from March, so that the leap day comes last, in cycles of 400 years.
   def __days(year, month, day)

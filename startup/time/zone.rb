@@ -38,7 +38,7 @@ class Time
     when :utc then @kind, @offset, @zone, @dst = :utc, 0, (+"UTC").force_encoding(Encoding::US_ASCII), false
     when Numeric then @kind, @offset, @zone, @dst = :fixed, place, nil, false
     else
-      raise TypeError, "can't convert #{Primitive.class_of(place)} into an exact number" unless offset || place.respond_to?(:utc_to_local)
+      __inexact(place) unless offset || place.respond_to?(:utc_to_local)
       @offset = __checked_offset(offset || __seconds_on_clock(place.utc_to_local(Time.at(to_i).utc)) - to_i)
       @kind, @zone, @dst = :object, place, false
     end
@@ -54,7 +54,7 @@ class Time
       when :local then __local_offset(seconds, dst)
       when Numeric then place
       else
-        raise TypeError, "can't convert #{Primitive.class_of(place)} into an exact number" unless place.respond_to?(:local_to_utc)
+        __inexact(place) unless place.respond_to?(:local_to_utc)
         seconds - __seconds_on_clock(place.local_to_utc(Time.at(seconds).utc))
       end
     __set(wall - offset * 1_000_000_000, place, offset)
@@ -74,7 +74,7 @@ class Time
   end
 
   def __seconds_on_clock(time)
-    return time if Primitive.is_a(time, Integer)
+    return time.to_i unless time.respond_to?(:year)
     __days(time.year, time.mon, time.mday) * 86_400 + time.hour * 3600 + time.min * 60 + time.sec
   end
 
@@ -92,11 +92,10 @@ class Time
     return unless text.encoding.ascii_compatible? && text.ascii_only?
     return :utc if text == "UTC" || text == "Z" || text == "-00:00"
     if text.size == 1
-      return "ABCDEFGHIKLM".index(text)&.then { (it + 1) * 3600 } || "NOPQRSTUVWXY".index(text)&.then { (it + 1) * -3600 }
+      return "YXWVUTSRQPONZABCDEFGHIKLM".index(text)&.then { (it - 12) * 3600 }
     end
     sign, hours, _, minutes, seconds = /\A([-+])(\d\d)(?:(:?)(\d\d)(?:\3(\d\d))?)?\z/.match(text)&.captures
-    return unless sign
-    raise ArgumentError, "argument out of range" if hours.to_i > 23 || minutes.to_i > 59 || seconds.to_i > 59
-    (hours.to_i * 3600 + minutes.to_i * 60 + seconds.to_i) * (sign == "-" ? -1 : 1)
+    return if sign.nil? || minutes.to_i > 59 || seconds.to_i > 59
+    __checked_offset((hours.to_i * 3600 + minutes.to_i * 60 + seconds.to_i) * (sign == "-" ? -1 : 1))
   end
 end

@@ -12,7 +12,7 @@ module RbConfig
   }.freeze
 
   limits = {"FIXNUM_MAX" => (1 << 62) - 1, "FIXNUM_MIN" => -(1 << 62), "SIZE_MAX" => (1 << 64) - 1}
-  widths = {"SHRT" => 16, "INT" => 32, "LONG" => 64, "LLONG" => 64, "INT8" => 8, "INT16" => 16, "INT32" => 32, "INT64" => 64}
+  widths = {SHRT: 16, INT: 32, LONG: 64, LLONG: 64, INT8: 8, INT16: 16, INT32: 32, INT64: 64}
   widths.each do |name, bits|
     limits["#{name}_MAX"] = (1 << bits - 1) - 1
     limits["#{name}_MIN"] = -(1 << bits - 1)

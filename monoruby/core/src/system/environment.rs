@@ -1,12 +1,13 @@
 //! The process's environment. ENV's methods are in `startup/process/environment.rb`.
 
 use std::env;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
-use monoruby_vm::{Array, FromValue, RString, Result, Value, Vm, primitive};
+use monoruby_vm::{Array, Encoding, FromValue, RString, Result, Value, Vm, primitive, sym};
 
 use super::errno::os_error;
-use super::os::{os_string, ruby_string, ruby_strings};
+use super::os::os_string;
+use crate::text::encoding::{default_internal, encoding_object};
 
 pub(super) fn define(vm: &mut Vm) {
     let environment = vm.new_object(vm.classes.object);
@@ -25,10 +26,19 @@ fn checked_text(vm: &mut Vm, value: Value, role: &str) -> Result<OsString> {
     Err(vm.argument_error(format!("bad environment variable {role}: {problem}")))
 }
 
+/// The environment is in the locale's encoding, whatever the default for files is.
+fn frozen_text(vm: &mut Vm, text: &OsStr) -> Result<Value> {
+    let text = RString::from_bytes(vm, text.as_encoded_bytes(), Encoding::UTF_8)?.value();
+    let Some(internal) = default_internal(vm) else { return Ok(text.freeze()) };
+    let internal = encoding_object(vm, internal);
+    let converted = vm.send(text, sym!("encode"), &[internal]);
+    converted.or_else(|raised| vm.rescue(raised, vm.classes.standard_error).map(|_| text)).map(Value::freeze)
+}
+
 #[primitive]
 fn env_get(vm: &mut Vm, name: Value) -> Result<Option<Value>> {
     let value = env::var_os(checked_text(vm, name, "name")?);
-    value.map(|value| Ok(ruby_string(vm, value)?.value().freeze())).transpose()
+    value.map(|value| frozen_text(vm, &value)).transpose()
 }
 
 /// Nil removes the variable.
@@ -53,5 +63,10 @@ fn env_set(vm: &mut Vm, name: Value, value: Value) -> Result<()> {
 
 #[primitive]
 fn env_names(vm: &mut Vm) -> Result<Array> {
-    ruby_strings(vm, env::vars_os().map(|pair| pair.0))
+    let names = Array::new(vm);
+    for (name, _) in env::vars_os() {
+        let name = frozen_text(vm, &name)?;
+        names.push(vm, name)?;
+    }
+    Ok(names)
 }

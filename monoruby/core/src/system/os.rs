@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
 
-use monoruby_vm::{Array, Class, FromValue, RString, Result, Value, Vm, primitive, sym};
+use monoruby_vm::{Array, Class, FromValue, RString, Result, Symbol, Value, Vm, primitive, sym};
 
 use super::errno::os_error;
 use crate::text::encoding::{default_external, encoding_error};
@@ -73,6 +73,22 @@ pub fn ruby_strings(vm: &mut Vm, texts: impl IntoIterator<Item = impl AsRef<OsSt
 
 pub fn define_numbers(vm: &mut Vm, module: Class, numbers: &[(&str, i32)]) {
     numbers.iter().for_each(|&(name, number)| vm.define_constant(module, name, Value::fixnum(number.into())));
+}
+
+/// For startup methods that take a splat because their arguments shift.
+#[primitive]
+fn check_argument_count(vm: &mut Vm, given: i64, least: i64, most: i64) -> Result<()> {
+    vm.check_arity(given as usize, least as usize, Some(most as usize))
+}
+
+/// An option that must be true or false.
+#[primitive]
+fn check_boolean(vm: &mut Vm, name: Symbol, value: Value) -> Result<Value> {
+    if value == Value::TRUE || value == Value::FALSE {
+        return Ok(value);
+    }
+    let shown = vm.inspect(value)?;
+    Err(vm.argument_error(format!("expected true or false as {name}: {shown}")))
 }
 
 /// An argument that must fit a C `int`.

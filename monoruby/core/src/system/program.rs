@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use monoruby_vm::{Array, FromValue, NativeData, Program, RString, Result, Tracer, Value, Vm, sym};
+use monoruby_vm::{Array, FromValue, NativeData, Program, RString, Result, Tracer, Value, Vm, ruby_method, sym};
 
 use super::os::ruby_string;
 
@@ -27,12 +27,15 @@ pub const DESCRIPTION: &str = concat!("monoruby ", env!("CARGO_PKG_VERSION"), " 
 #[derive(Default)]
 struct Invocation {
     name: Value,
+    /// `Process.argv0`, which assigning `$0` does not change.
+    original_name: Value,
     arguments: Value,
 }
 
 impl NativeData for Invocation {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.mark(self.name);
+        tracer.mark(self.original_name);
         tracer.mark(self.arguments);
     }
 }
@@ -58,7 +61,8 @@ pub(super) fn define(vm: &mut Vm) {
 
     let arguments = Array::new(vm).value();
     vm.define_constant(object, "ARGV", arguments);
-    *vm.state() = Invocation { name: RString::new(vm, "monoruby").value(), arguments };
+    let name = RString::new(vm, "monoruby").value().freeze();
+    *vm.state() = Invocation { name, original_name: name, arguments };
     vm.define_global("$*", |vm| Ok(vm.state::<Invocation>().arguments), None);
     vm.define_global("$$", |_| Ok(Value::fixnum(std::process::id().into())), None);
     vm.define_global("$0", |vm| Ok(vm.state::<Invocation>().name), Some(set_name));
@@ -70,11 +74,17 @@ fn set_name(vm: &mut Vm, name: Value) -> Result<()> {
     Ok(())
 }
 
+#[ruby_method("Process", "argv0", module_function)]
+fn original_name(vm: &mut Vm, _this: Value) -> Value {
+    vm.state::<Invocation>().original_name
+}
+
 /// Sets `$0` and `ARGV`.
 pub fn set_arguments(vm: &mut Vm, name: &str, arguments: &[OsString]) -> Result<()> {
-    let name = RString::new(vm, name);
-    set_name(vm, name.value())?;
-    let argv = vm.state::<Invocation>().arguments;
+    let name = RString::new(vm, name).value().freeze();
+    let invocation = vm.state::<Invocation>();
+    (invocation.name, invocation.original_name) = (name, name);
+    let argv = invocation.arguments;
     let argv = Array::from_value(vm, argv)?;
     arguments.iter().try_for_each(|argument| {
         let argument = ruby_string(vm, argument)?;

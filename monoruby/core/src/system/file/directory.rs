@@ -20,7 +20,7 @@ fn current(vm: &mut Vm, _this: Value) -> Result<RString> {
 
 #[primitive]
 fn dir_change(vm: &mut Vm, path: FilePath) -> Result<i64> {
-    path.call(vm, "dir_chdir0", |path| env::set_current_dir(path)).map(|()| 0)
+    path.call(vm, "chdir_path", |path| env::set_current_dir(path)).map(|()| 0)
 }
 
 #[ruby_method("Dir", "mkdir", singleton)]
@@ -69,7 +69,7 @@ impl Glob<'_> {
             }
         }
         let Ok(mut names) = children(&folder) else { return };
-        names.extend((lists_dot && !is_literal).then(|| ".".into()));
+        names.extend((lists_dot && (!recursive || self.flags.has(DOT_MATCH)) && !is_literal).then(|| ".".into()));
         names.sort();
         for name in names {
             let text = name.to_string_lossy();

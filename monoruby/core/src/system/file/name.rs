@@ -178,7 +178,7 @@ fn is_absolute(_vm: &Vm, _this: Value, name: Name) -> bool {
 #[ruby_method("File", "realpath", singleton)]
 fn realpath(vm: &mut Vm, _this: Value, name: Name, base: Option<Value>) -> Result<RString> {
     let path = if base.is_some() { absolute(vm, &name, base.into(), false)? } else { name.path().into() };
-    let real = FilePath(path).call(vm, "rb_realpath_internal", |path| path.canonicalize())?;
+    let real = FilePath(path).call(vm, "rb_check_realpath_internal", |path| path.canonicalize())?;
     name.derive(vm, real.as_os_str().as_bytes())
 }
 

@@ -114,7 +114,7 @@ fn put_lines(vm: &mut Vm, output: Value, object: Value) -> Result<()> {
 
 #[ruby_method("IO", "puts")]
 fn puts(vm: &mut Vm, this: Value, objects: &[Value]) -> Result<()> {
-    if objects.is_empty() || matches!(objects, [only] if only.as_array().is_some_and(Array::is_empty)) {
+    if objects.is_empty() {
         let newline = RString::new(vm, "\n");
         return write_text(vm, this, newline, false);
     }
@@ -163,6 +163,10 @@ fn p(vm: &mut Vm, _this: Value, objects: &[Value]) -> Result<Value> {
         let shown = vm.to_s(shown)?;
         let output = vm.state::<IoGlobals>().output;
         write_text(vm, output, shown, true)?;
+        // The real standard output is flushed on every way out, so only a stand-in needs it now.
+        if super::is_io(output) && output != vm.state::<IoGlobals>().original_output {
+            flush(vm, output)?;
+        }
     }
     match objects {
         [] | [_] => Ok(objects.first().copied().into()),

@@ -8,17 +8,22 @@ use monoruby_vm::{FromValue, Result, Vm};
 use super::{add_load_path, is_provided, loader};
 use crate::system::os::{FilePath, normalize};
 
-/// Libraries that describe the implementation, so that CRuby's will not do. An empty one is part of the core.
+/// Libraries that CRuby builds from C or for its own installation. An empty one is part of the core.
 const BUILTIN_FEATURES: &[(&str, &str)] = &[
     ("rbconfig.rb", include_str!("../../../lib/rbconfig.rb")),
     ("rbconfig/sizeof.rb", include_str!("../../../lib/rbconfig/sizeof.rb")),
+    ("fcntl.rb", include_str!("../../../lib/fcntl.rb")),
     ("complex.rb", ""),
     ("enumerator.rb", ""),
     ("fiber.rb", ""),
+    ("io/wait.rb", ""),
     ("rational.rb", ""),
     ("ruby2_keywords.rb", ""),
     ("set.rb", ""),
 ];
+
+/// Files of the standard library that need parts of CRuby's core that are not here, and would load only halfway.
+const UNSUPPORTED_FEATURES: &[&str] = &["pathname.rb", "rubygems.rb"];
 
 pub struct Feature {
     pub path: PathBuf,
@@ -71,7 +76,7 @@ pub fn find_feature(vm: &mut Vm, name: &Path) -> Result<Option<Feature>> {
     let paths = candidates(vm, &file)?;
     let loaded = paths.iter().chain([&file]).find(|path| is_provided(vm, path));
     if let Some(path) =
-        loaded.or_else(|| paths.iter().find(|path| is_file(path)).filter(|path| !is_replaced(&file, path)))
+        loaded.or_else(|| paths.iter().find(|path| is_file(path)).filter(|path| !is_passed_over(&file, path)))
     {
         return Ok(Some(Feature { path: path.clone(), builtin: None }));
     }
@@ -81,9 +86,9 @@ pub fn find_feature(vm: &mut Vm, name: &Path) -> Result<Option<Feature>> {
     if !is_explicit(name) && add_standard_library(vm)? { find_feature(vm, name) } else { Ok(None) }
 }
 
-/// Whether `path` is the standard library's copy of a builtin feature.
-fn is_replaced(file: &Path, path: &Path) -> bool {
-    BUILTIN_FEATURES.iter().any(|feature| file == Path::new(feature.0))
+/// Whether `path` is in the standard library, and is a feature that is builtin or unsupported.
+fn is_passed_over(file: &Path, path: &Path) -> bool {
+    BUILTIN_FEATURES.iter().map(|feature| &feature.0).chain(UNSUPPORTED_FEATURES).any(|name| file == Path::new(name))
         && standard_library_folder().is_some_and(|folder| path.starts_with(folder))
 }
 
@@ -108,6 +113,9 @@ fn add_standard_library(vm: &mut Vm) -> Result<bool> {
 
 /// What a LoadError adds when the feature may be in a standard library that was not found.
 pub fn advice(vm: &mut Vm, name: &Path) -> &'static str {
+    if UNSUPPORTED_FEATURES.iter().any(|feature| name.with_extension("rb") == Path::new(feature)) {
+        return " (monoruby does not support this library)";
+    }
     if loader(vm).standard_library != StandardLibrary::Missing || is_explicit(name) {
         return "";
     }

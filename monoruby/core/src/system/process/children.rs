@@ -56,7 +56,10 @@ fn build_command(
     let names = [sym!("chdir"), sym!("unsetenv_others"), sym!("pgroup"), sym!("umask")];
     let [folder, clear, group, mask] = options.take(vm, names)?.map(|option| option.filter(|it| it.is_truthy()));
     if let Some(folder) = folder {
-        command.current_dir(FilePath::from_value(vm, folder)?.0);
+        let folder = FilePath::from_value(vm, folder)?;
+        // A failure in the child would be blamed on the program.
+        folder.call(vm, "", |path| path.metadata())?;
+        command.current_dir(folder.0);
     }
     if clear.is_some() {
         command.env_clear();

@@ -73,10 +73,20 @@ fn groups(vm: &mut Vm, _this: Value) -> Result<Array> {
     Array::from_slice(vm, &supplementary_groups().into_iter().map(|it| Value::fixnum(it.into())).collect::<Vec<_>>())
 }
 
-#[ruby_method("Process", "getpgid", module_function)]
-fn process_group(vm: &mut Vm, _this: Value, process: Int) -> Result<i64> {
-    // SAFETY: it takes no pointer.
-    checked(unsafe { libc::getpgid(process.0) }).map(i64::from).or_raise(vm)
+macro_rules! group_calls {
+    ($($name:literal $function:ident($($argument:ident),*),)*) => {$(
+        #[ruby_method("Process", $name, module_function)]
+        fn $function(vm: &mut Vm, _this: Value $(, $argument: Int)*) -> Result<i64> {
+            // SAFETY: it takes no pointer.
+            checked(unsafe { libc::$function($($argument.0),*) }).map(i64::from).or_raise(vm)
+        }
+    )*};
+}
+
+group_calls! {
+    "getpgid" getpgid(process),
+    "setpgid" setpgid(process, group),
+    "setsid" setsid(),
 }
 
 type ClockReader = unsafe extern "C" fn(libc::clockid_t, *mut libc::timespec) -> i32;

@@ -11,13 +11,14 @@
 //! ```
 
 pub use monoruby_core::system::Status;
-use monoruby_core::system::{run_main, shut_down};
+use monoruby_core::system::{StartupImage, run_main, shut_down};
 use monoruby_vm::Program;
 pub use monoruby_vm::{Result, Value, Vm};
 
-static STARTUP_IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/startup.bin"));
-/// Each file's name, its offset in the image, and its text.
-static STARTUP_FILES: &[(&str, u32, &[u8])] = include!(concat!(env!("OUT_DIR"), "/startup.rs"));
+const STARTUP: StartupImage = StartupImage {
+    bytecode: include_bytes!(concat!(env!("OUT_DIR"), "/startup.bin")),
+    files: include!(concat!(env!("OUT_DIR"), "/startup.rs")),
+};
 
 /// The life of one program on a new VM: defines the core library, does `work`, runs the exit hooks, reports an
 /// uncaught exception and flushes all output. Values are safe from the collector only inside `work`.
@@ -37,9 +38,7 @@ pub fn eval(vm: &mut Vm, source: &str) -> Result<Value> {
 pub fn boot(vm: &mut Vm) -> Result<()> {
     vm.without_collection(|vm| {
         monoruby_core::install(vm);
-        STARTUP_FILES
-            .iter()
-            .try_for_each(|&(path, offset, text)| vm.run_builtin(STARTUP_IMAGE, offset, path, text).map(drop))
+        STARTUP.run(vm)
     })?;
     vm.booted = true;
     Ok(())

@@ -42,6 +42,10 @@ pub struct Options {
     #[arg(short = 'W', value_name = "LEVEL")]
     warnings: Vec<String>,
 
+    /// Accepted as CRuby accepts it; no gems are loaded in any case
+    #[arg(long)]
+    disable_gems: bool,
+
     /// The program's file (- is standard input), then its ARGV
     #[arg(value_name = "FILE ARGS", trailing_var_arg = true)]
     words: Vec<OsString>,

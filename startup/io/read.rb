@@ -141,3 +141,10 @@ class IO
     [separator, limit]
   end
 end
+
+module Kernel
+  def gets(...) = ARGF.gets(...)
+  def readline(...) = ARGF.readline(...)
+  def readlines(...) = ARGF.readlines(...)
+  module_function :gets, :readline, :readlines
+end

@@ -20,7 +20,8 @@ module Process
         case key
         when :chdir, :umask then settings[key] = value
         when :unsetenv_others then settings[key] = Primitive.check_boolean(key, value || false)
-        when :close_others then redirects.unshift([__inheritable, :close]) if Primitive.check_boolean(key, value || false)
+        when :close_others
+          redirects.unshift([__inheritable, :close]) if Primitive.check_boolean(key, value || false)
         when :pgroup then settings[key] = __group(value) if value
         when :in, :out, :err, Integer, IO, Array then redirects << [Array === key ? key : [key], value]
         when Symbol then raise ArgumentError, "wrong exec option symbol: #{key}"

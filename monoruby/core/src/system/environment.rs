@@ -1,4 +1,4 @@
-//! The process's environment. ENV's methods are in `startup/process/environment.rb`.
+//! The process's environment. ENV's methods are in `startup/deferred/environment.rb`.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -8,13 +8,6 @@ use monoruby_vm::{Array, Encoding, FromValue, RString, Result, Value, Vm, primit
 use super::errno::os_error;
 use super::os::os_string;
 use crate::text::encoding::{default_internal, encoding_object};
-
-pub(super) fn define(vm: &mut Vm) {
-    let environment = vm.new_object(vm.classes.object);
-    let singleton = vm.singleton_class(environment).expect("a plain object can have a singleton class");
-    vm.mix_in(singleton, vm.classes.enumerable, false);
-    vm.define_constant(vm.classes.object, "ENV", environment);
-}
 
 fn checked_text(vm: &mut Vm, value: Value, role: &str) -> Result<OsString> {
     let text = RString::from_value(vm, value)?;

@@ -39,10 +39,7 @@ pub(super) fn define(vm: &mut Vm) {
 pub(super) fn define_errno(vm: &mut Vm) {
     let state = vm.state::<ErrorClasses>();
     let Some(base) = state.base.filter(|_| state.by_number.is_empty()) else { return };
-    let errno = vm.new_module(vm.classes.module);
-    if vm.classes.object.own_constant(sym!("Errno")).is_some_and(|constant| constant.value.is_none()) {
-        vm.define_constant(vm.classes.object, "Errno", errno.value());
-    }
+    let errno = vm.define_module("Errno");
     for &(name, number) in ERRORS {
         let class = known_class(vm, number).unwrap_or_else(|| {
             let class = vm.new_class(base);

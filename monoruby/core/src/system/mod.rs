@@ -10,6 +10,7 @@ mod os;
 mod process;
 mod program;
 mod signal;
+mod startup;
 mod time;
 
 use monoruby_vm::Vm;
@@ -21,14 +22,13 @@ pub(crate) use load::loaded_from;
 pub use load::{add_load_path, require};
 pub use program::{DESCRIPTION, run_main, set_arguments};
 pub use signal::handle_signals;
+pub use startup::StartupImage;
 
 pub(crate) fn define(vm: &mut Vm) {
     errno::define(vm);
     io::define(vm);
     file::define(vm);
-    environment::define(vm);
     process::define(vm);
-    time::define(vm);
     load::define(vm);
     program::define(vm);
     signal::define(vm);

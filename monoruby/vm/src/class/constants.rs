@@ -6,6 +6,8 @@ use crate::{Change, Class, Code, LexicalScope, Raised, Result, Symbol, Value, Vm
 pub struct Constant {
     /// `None` while it waits to be autoloaded.
     pub value: Option<Value>,
+    /// Its autoload has begun, so it counts as missing until it gets a value.
+    pub loading: bool,
     pub private: bool,
     pub deprecated: bool,
     /// The file and line that defined it.
@@ -24,8 +26,8 @@ impl Class {
         self.data().constants.borrow().keys().copied().collect()
     }
 
-    fn find_own_constant(self, name: Symbol) -> Option<Found> {
-        Some((self, self.own_constant(name)?))
+    pub fn find_own_constant(self, name: Symbol) -> Option<Found> {
+        Some((self, self.own_constant(name).filter(|it| it.value.is_some() || !it.loading)?))
     }
 
     /// The class's own constant comes before those of prepended modules.

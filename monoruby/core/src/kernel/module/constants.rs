@@ -22,7 +22,7 @@ impl Lookup {
     fn find(self, vm: &Vm) -> Option<(Class, Constant)> {
         let Lookup { scope, name, .. } = self;
         match (self.inherit, self.first) {
-            (false, _) => Some((scope, scope.own_constant(name)?)),
+            (false, _) => scope.find_own_constant(name),
             (true, false) => vm.find_scoped_constant(scope, name),
             (true, true) => scope
                 .find_constant(name)

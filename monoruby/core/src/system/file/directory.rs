@@ -6,14 +6,14 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::{env, io};
 
-use monoruby_vm::{Array, RString, Result, Value, Vm, primitive, ruby_method};
+use monoruby_vm::{Array, RString, Result, Vm, primitive};
 
 use super::pattern::{CASE_FOLD, DOT_MATCH, Flags};
 use crate::system::errno::os_error;
 use crate::system::os::{FilePath, Int, ruby_string, ruby_strings};
 
-#[ruby_method("Dir", "pwd", "getwd", singleton)]
-fn current(vm: &mut Vm, _this: Value) -> Result<RString> {
+#[primitive]
+fn dir_current(vm: &mut Vm) -> Result<RString> {
     let path = env::current_dir().map_err(|error| os_error(vm, &error, "", "getcwd"))?;
     ruby_string(vm, path)
 }
@@ -23,14 +23,13 @@ fn dir_change(vm: &mut Vm, path: FilePath) -> Result<i64> {
     path.call(vm, "chdir_path", |path| env::set_current_dir(path)).map(|()| 0)
 }
 
-#[ruby_method("Dir", "mkdir", singleton)]
-fn make(vm: &mut Vm, _this: Value, path: FilePath, mode: Option<Int>) -> Result<i64> {
-    let mode = mode.map_or(0o777, |mode| mode.0 as u32);
-    path.call(vm, "dir_s_mkdir", |path| DirBuilder::new().mode(mode).create(path)).map(|()| 0)
+#[primitive]
+fn dir_make(vm: &mut Vm, path: FilePath, mode: Int) -> Result<i64> {
+    path.call(vm, "dir_s_mkdir", |path| DirBuilder::new().mode(mode.0 as u32).create(path)).map(|()| 0)
 }
 
-#[ruby_method("Dir", "rmdir", "delete", "unlink", singleton)]
-fn remove(vm: &mut Vm, _this: Value, path: FilePath) -> Result<i64> {
+#[primitive]
+fn dir_remove(vm: &mut Vm, path: FilePath) -> Result<i64> {
     path.call(vm, "dir_s_rmdir", |path| fs::remove_dir(path)).map(|()| 0)
 }
 
@@ -56,7 +55,6 @@ impl Glob<'_> {
     fn walk(&mut self, prefix: &OsStr, patterns: &[&str], lists_dot: bool) {
         let folder = self.base.join(prefix);
         let (recursive, pattern, rest) = match *patterns {
-            ["**", "**", _, ..] => return self.walk(prefix, &patterns[1..], lists_dot),
             ["**", pattern, ref rest @ ..] => (true, pattern, rest),
             [pattern, ref rest @ ..] => (false, pattern, rest),
             [] => return,
@@ -102,7 +100,11 @@ impl Glob<'_> {
 fn dir_glob(vm: &mut Vm, pattern: FilePath, flags: Int, base: FilePath) -> Result<Array> {
     let mut glob = Glob { base: &base.0, flags: Flags(flags.0 & !CASE_FOLD), found: Vec::new() };
     for pattern in glob.flags.expand_braces(&pattern.0.to_string_lossy()) {
-        glob.walk("".as_ref(), &pattern.split('/').collect::<Vec<_>>(), true);
+        let mut levels: Vec<_> = pattern.split('/').collect();
+        let last = levels.pop();
+        levels.dedup_by(|one, other| (*one, *other) == ("**", "**"));
+        levels.extend(last);
+        glob.walk("".as_ref(), &levels, true);
     }
     ruby_strings(vm, glob.found)
 }

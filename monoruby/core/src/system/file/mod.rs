@@ -62,6 +62,4 @@ pub(super) fn define(vm: &mut Vm) {
     let stat = vm.define_class("File::Stat", vm.classes.object);
     stat.data().allocator.set(Allocator::Custom(|vm, class| Ok(Native::new(vm, class, status::Stat(None)).value())));
     vm.mix_in(stat, vm.classes.comparable, false);
-    let dir = vm.define_class("Dir", vm.classes.object);
-    vm.mix_in(dir, vm.classes.enumerable, false);
 }

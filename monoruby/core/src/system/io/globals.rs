@@ -84,23 +84,22 @@ pub(super) fn define(vm: &mut Vm, io: Class) {
         vm.set_last_line(line);
         Ok(())
     };
-    define_argf(vm);
-    vm.define_global("$_", |vm| Ok(vm.last_line()), Some(write_last_line));
-}
-
-fn define_argf(vm: &mut Vm) {
-    let class = vm.new_class(vm.classes.object);
-    class.data().name.set(Some("ARGF.class"));
-    class.data().has_permanent_name.set(true);
-    vm.mix_in(class, vm.classes.enumerable, false);
-    let argf = vm.new_object(class);
-    vm.define_constant(vm.classes.object, "ARGF", argf);
     vm.define_global("$<", |vm| vm.get_scoped_constant(vm.classes.object.value(), sym!("ARGF")), None);
     vm.define_global(
         "$FILENAME",
         |vm| vm.get_global(sym!("$<")).and_then(|argf| vm.send(argf, sym!("filename"), &[])),
         None,
     );
+    vm.define_global("$_", |vm| Ok(vm.last_line()), Some(write_last_line));
+}
+
+pub fn define_argf(vm: &mut Vm) {
+    let class = vm.new_class(vm.classes.object);
+    class.data().name.set(Some("ARGF.class"));
+    class.data().has_permanent_name.set(true);
+    vm.mix_in(class, vm.classes.enumerable, false);
+    let argf = vm.new_object(class);
+    vm.define_constant(vm.classes.object, "ARGF", argf);
 }
 
 fn writer(vm: &mut Vm, name: &str, value: Value) -> Result<Value> {

@@ -15,6 +15,7 @@ use monoruby_vm::{Allocator, Class, FromValue, Native, NativeData, RString, Resu
 
 use super::errno::{OrRaise, os_error};
 use super::os::{checked, retry};
+pub use globals::define_argf;
 pub use stream::flush_all;
 use stream::{SharedStream, Stream};
 pub use write::write_line;

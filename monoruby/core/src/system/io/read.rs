@@ -164,11 +164,16 @@ fn io_read_bytes(vm: &mut Vm, io: Reader, least: i64, most: i64) -> Result<RStri
 
 #[primitive]
 fn io_read_at(vm: &mut Vm, io: Reader, length: i64, offset: i64) -> Result<RString> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(length as usize).map_err(|_| vm.no_memory_error())?;
-    bytes.resize(length as usize, 0);
-    let count = io.0.with_file(vm, |file| file.read_at(&mut bytes, offset as u64))?;
-    RString::from_bytes(vm, &bytes[..count], Encoding::BINARY)
+    // In pieces, since the length may be far more than the file has.
+    let (bytes, mut piece) = (RString::with_capacity(vm, 0, Encoding::BINARY)?, [0; 8192]);
+    loop {
+        let wanted = (length as usize - bytes.len()).min(piece.len());
+        let position = (offset as u64).saturating_add(bytes.len() as u64);
+        match io.0.with_file(vm, |file| file.read_at(&mut piece[..wanted], position))? {
+            0 => return Ok(bytes),
+            count => bytes.push_bytes(vm, &piece[..count])?,
+        }
+    }
 }
 
 #[primitive]

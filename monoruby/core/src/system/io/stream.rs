@@ -111,11 +111,15 @@ impl Stream {
     pub fn fill(&mut self) -> io::Result<bool> {
         self.flush()?;
         self.input.drain(..std::mem::take(&mut self.consumed));
-        let mut chunk = [0; BUFFER_SIZE];
-        let count = blocking(self.file()?, libc::POLLIN, |mut file| file.read(&mut chunk))?;
-        self.input.try_reserve(count).map_err(|_| io::Error::from_raw_os_error(libc::ENOMEM))?;
-        self.input.extend_from_slice(&chunk[..count]);
-        Ok(count > 0)
+        self.input.try_reserve(BUFFER_SIZE).map_err(|_| io::Error::from_raw_os_error(libc::ENOMEM))?;
+        let mut input = std::mem::take(&mut self.input);
+        let start = input.len();
+        input.resize(start + BUFFER_SIZE, 0);
+        let count =
+            self.file().and_then(|file| blocking(file, libc::POLLIN, |mut file| file.read(&mut input[start..])));
+        input.truncate(start + count.as_ref().unwrap_or(&0));
+        self.input = input;
+        Ok(count? > 0)
     }
 
     pub fn push_back(&mut self, bytes: &[u8]) {
@@ -152,8 +156,8 @@ impl Stream {
         let flushed = self.flush_fully();
         (self.input, self.consumed) = (Vec::new(), 0);
         match self.file.take().map(File::into_raw_fd) {
-            // SAFETY: the stream owned the descriptor, and has given it up.
             Some(descriptor @ 3..) if !self.borrowed => {
+                // SAFETY: the stream owned the descriptor, and has given it up.
                 flushed.and(checked(unsafe { libc::close(descriptor) }).map(drop))
             }
             _ => flushed,

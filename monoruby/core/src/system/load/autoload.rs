@@ -1,19 +1,24 @@
-//! Constants that load a file when they are first read. Such a constant is in its module's table without a value.
+//! Constants that load a file when they are first read. Such a constant is in its module's table without a value,
+//! and lookups pass over it while its file is loading.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use monoruby_vm::{
     Class, Constant, NativeData, RString, Result, Symbol, Tracer, Value, Vm, primitive, ruby_method, sym,
 };
 
-use super::{is_loaded, loader, search};
+use super::{is_loaded, search};
 use crate::system::os::{os_string, path_string};
+use crate::system::startup::define_deferred;
+
+type Slot = (Class, Symbol);
 
 #[derive(Default)]
 struct Autoloads {
-    features: HashMap<(Value, Symbol), RString>,
-    /// The constants whose file is being required.
-    in_progress: Vec<(Value, Symbol)>,
+    features: HashMap<Slot, RString>,
+    /// The slots by their feature's file stem, so that a `require` finds its own without resolving every feature.
+    by_stem: HashMap<std::ffi::OsString, Vec<Slot>>,
 }
 
 impl NativeData for Autoloads {
@@ -22,37 +27,61 @@ impl NativeData for Autoloads {
     }
 }
 
-fn is_waiting(module: Class, name: Symbol) -> bool {
-    module.own_constant(name).is_some_and(|constant| constant.value.is_none())
+fn stem(path: &Path) -> std::ffi::OsString {
+    let is_ruby = path.extension().is_some_and(|extension| extension == "rb");
+    if is_ruby { path.file_stem() } else { path.file_name() }.unwrap_or_default().to_owned()
 }
 
-/// The feature that reading the constant would require, unless that is loaded or loading already.
-fn pending_feature(vm: &mut Vm, module: Class, name: Symbol) -> Result<Option<RString>> {
-    let key = (module.value(), name);
-    let autoloads = vm.state::<Autoloads>();
-    let feature = autoloads.features.get(&key).copied().filter(|_| !autoloads.in_progress.contains(&key));
-    let Some(feature) = feature.filter(|_| is_waiting(module, name)) else { return Ok(None) };
-    let found = search::find_feature(vm, os_string(feature, vm).as_ref())?;
-    let started = found.is_some_and(|it| is_loaded(vm, &it.path) || loader(vm).in_progress.contains(&it.path));
-    Ok((!started).then_some(feature))
+fn waiting((module, name): Slot) -> Option<Constant> {
+    module.own_constant(name).filter(|constant| constant.value.is_none())
+}
+
+/// The feature that reading the constant would require, and its file if there is one.
+fn pending(vm: &mut Vm, slot: Slot) -> Result<Option<(RString, Option<search::Feature>)>> {
+    let feature = vm.state::<Autoloads>().features.get(&slot).copied();
+    let Some(feature) = feature.filter(|_| waiting(slot).is_some_and(|it| !it.loading)) else { return Ok(None) };
+    Ok(Some((feature, search::find_feature(vm, os_string(feature, vm).as_ref())?)))
+}
+
+/// Runs `load`, which should define these constants. After it succeeds, those that it did not define are gone.
+fn while_loading<T>(vm: &mut Vm, slots: &[Slot], load: impl FnOnce(&mut Vm) -> Result<T>) -> Result<T> {
+    let mark = |vm: &mut Vm, slot: Slot, loading| {
+        waiting(slot)
+            .into_iter()
+            .for_each(|constant| vm.put_constant(slot.0, slot.1, Constant { loading, ..constant }));
+    };
+    slots.iter().for_each(|&slot| mark(vm, slot, true));
+    let result = load(vm);
+    for &slot in slots {
+        if result.is_err() {
+            mark(vm, slot, false);
+        } else if waiting(slot).is_some_and(|constant| constant.loading) {
+            vm.remove_constant(slot.0, slot.1);
+        }
+    }
+    result
+}
+
+/// Runs a `require` of `path`, which stands in for any autoloads of that file.
+pub(super) fn while_requiring(vm: &mut Vm, path: &Path, load: impl FnOnce(&mut Vm) -> Result<()>) -> Result<()> {
+    let mut slots = Vec::new();
+    for slot in vm.state::<Autoloads>().by_stem.get(&stem(path)).cloned().unwrap_or_default() {
+        if pending(vm, slot)?.and_then(|it| it.1).is_some_and(|file| file.path == path) {
+            slots.push(slot);
+        }
+    }
+    while_loading(vm, &slots, load)
 }
 
 #[primitive]
 fn autoload_constant(vm: &mut Vm, module: Class, name: Symbol) -> Result<()> {
-    let key = (module.value(), name);
-    if !vm.state::<Autoloads>().features.contains_key(&key) {
-        return super::deferred::define(vm, module, name);
+    match vm.state::<Autoloads>().features.get(&(module, name)).copied() {
+        None => define_deferred(vm, module, name),
+        Some(_) if waiting((module, name)).is_none_or(|constant| constant.loading) => Ok(()),
+        Some(feature) => {
+            while_loading(vm, &[(module, name)], |vm| vm.send(vm.main, sym!("require"), &[feature.value()]).map(drop))
+        }
     }
-    let Some(feature) = pending_feature(vm, module, name)? else { return Ok(()) };
-    vm.state::<Autoloads>().in_progress.push(key);
-    let result = vm.send(vm.main, sym!("require"), &[feature.value()]);
-    vm.state::<Autoloads>().in_progress.retain(|&other| other != key);
-    result?;
-    vm.state::<Autoloads>().features.remove(&key);
-    if is_waiting(module, name) {
-        vm.remove_constant(module, name);
-    }
-    Ok(())
 }
 
 #[ruby_method("Module", "autoload")]
@@ -68,10 +97,14 @@ fn autoload(vm: &mut Vm, this: Class, name: Symbol, feature: Value) -> Result<()
         return Err(vm.argument_error("empty file name"));
     }
     vm.check_class_frozen(this)?;
-    if this.own_constant(name).is_some() {
+    let (slot, stem) = ((this, name), stem(os_string(feature, vm).as_ref()));
+    let autoloads = vm.state::<Autoloads>();
+    let replaces = autoloads.features.contains_key(&slot) && waiting(slot).is_some_and(|constant| !constant.loading);
+    if this.own_constant(name).is_some() && !replaces {
         return Ok(());
     }
-    vm.state::<Autoloads>().features.insert((this.value(), name), feature);
+    autoloads.features.insert(slot, feature);
+    autoloads.by_stem.entry(stem).or_default().push(slot);
     let location = vm.caller_position().map(|(code, position)| (code.source.path.as_str(), position.line));
     vm.put_constant(this, name, Constant { location, ..Constant::default() });
     vm.call_hook(this.value(), sym!("const_added"), name.into())
@@ -80,7 +113,8 @@ fn autoload(vm: &mut Vm, this: Class, name: Symbol, feature: Value) -> Result<()
 #[ruby_method("Module", "autoload?")]
 fn autoload_path(vm: &mut Vm, this: Class, name: Symbol, inherit: Option<bool>) -> Result<Option<RString>> {
     let holder = this.find_constant(name).map(|found| found.0).filter(|&it| it == this || inherit != Some(false));
-    holder.map_or(Ok(None), |holder| pending_feature(vm, holder, name))
+    let found = holder.map_or(Ok(None), |holder| pending(vm, (holder, name)))?;
+    Ok(found.filter(|(_, file)| !file.as_ref().is_some_and(|file| is_loaded(vm, &file.path))).map(|found| found.0))
 }
 
 fn caller_module(vm: &Vm) -> Class {

@@ -1,7 +1,6 @@
 //! `require`, `load` and `autoload`.
 
 mod autoload;
-mod deferred;
 mod search;
 
 use std::collections::HashSet;
@@ -63,7 +62,6 @@ pub(super) fn define(vm: &mut Vm) {
     vm.alias_global(sym!("$:"), sym!("$LOAD_PATH"));
     vm.alias_global(sym!("$-I"), sym!("$LOAD_PATH"));
     vm.alias_global(sym!("$\""), sym!("$LOADED_FEATURES"));
-    deferred::declare(vm);
 }
 
 /// Appends a folder to `$LOAD_PATH`.
@@ -137,6 +135,9 @@ fn run_file(vm: &mut Vm, feature: &Feature, wrapper: Option<Class>) -> Result<()
 pub fn require(vm: &mut Vm, name: impl AsRef<OsStr>) -> Result<bool> {
     let name = Path::new(&name);
     let Some(feature) = search::find_feature(vm, name)? else {
+        if is_provided(vm, name) {
+            return Ok(false);
+        }
         let advice = search::advice(vm, name);
         return Err(load_error(vm, name, advice));
     };
@@ -150,7 +151,7 @@ pub fn require(vm: &mut Vm, name: impl AsRef<OsStr>) -> Result<bool> {
         return Ok(false);
     }
     loader(vm).in_progress.push(feature.path.clone());
-    let result = run_file(vm, &feature, None);
+    let result = autoload::while_requiring(vm, &feature.path, |vm| run_file(vm, &feature, None));
     loader(vm).in_progress.retain(|path| *path != feature.path);
     result?;
     let entry = ruby_string(vm, &feature.path)?.value().freeze();
@@ -184,7 +185,8 @@ fn current_folder(vm: &mut Vm, _this: Value) -> Result<Option<monoruby_vm::RStri
 
 #[ruby_method("Kernel", "require_relative", module_function)]
 fn require_relative(vm: &mut Vm, _this: Value, name: FilePath) -> Result<bool> {
-    let folder = caller_folder(vm).ok_or_else(|| vm.error(vm.classes.load_error, "cannot infer basepath"))?;
+    let folder = caller_folder(vm).or_else(|| name.0.is_absolute().then(PathBuf::new));
+    let folder = folder.ok_or_else(|| vm.error(vm.classes.load_error, "cannot infer basepath"))?;
     require(vm, expand(&folder.join(name.0)))
 }
 

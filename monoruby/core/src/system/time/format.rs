@@ -107,8 +107,8 @@ impl Moment {
     fn iso_week(&self) -> (i64, i64) {
         let length = |year: i64| if year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) { 366 } else { 365 };
         let (year, thursday) = match self.year_day + 2 - (self.week_day + 6) % 7 {
-            day if day < 0 => (self.year - 1, day + length(self.year - 1)),
-            day if day >= length(self.year) => (self.year + 1, day - length(self.year)),
+            day if day < 0 => (self.year.saturating_sub(1), day + length(self.year.saturating_sub(1))),
+            day if day >= length(self.year) => (self.year.saturating_add(1), day - length(self.year)),
             day => (self.year, day),
         };
         (year, thursday / 7 + 1)
@@ -125,11 +125,7 @@ impl Moment {
         };
         // RFC 3339 writes an unknown local offset as -00:00.
         let sign = if self.offset < 0 || self.is_utc && directive.unpadded { '-' } else { '+' };
-        let width = directive
-            .width
-            .unwrap_or(0)
-            .saturating_sub(rest.len() + 1)
-            .max(if directive.unpadded && !self.is_utc { 1 } else { 2 });
+        let width = directive.width.unwrap_or(0).saturating_sub(rest.len() + 1).max(2);
         Some(match directive.padding {
             Some(b' ') => format!("{:>1$}{rest}", format!("{sign}{hours}"), width + 1),
             _ => format!("{sign}{hours:0width$}{rest}"),
@@ -198,16 +194,20 @@ impl Moment {
         }))
     }
 
-    fn format(&self, vm: &mut Vm, mut format: &[u8]) -> Result<Vec<u8>> {
-        let mut out = Vec::new();
+    fn format(&self, vm: &mut Vm, whole: &[u8]) -> Result<Vec<u8>> {
+        let (mut format, mut out) = (whole, Vec::new());
         while let Some(percent) = memchr::memchr(b'%', format) {
             out.extend(&format[..percent]);
             let (directive, rest) = Directive::parse(&format[percent + 1..]);
             if directive.width.is_some_and(|width| width > MAX_WIDTH) {
                 let error = std::io::Error::from_raw_os_error(libc::ERANGE);
-                return Err(crate::system::errno::os_error(vm, &error, "", &String::from_utf8_lossy(format)));
+                return Err(crate::system::errno::os_error(vm, &error, "", &String::from_utf8_lossy(whole)));
             }
-            let letter = rest.first().copied().unwrap_or(0);
+            let letter = match rest.first() {
+                Some(&letter) => letter,
+                None if directive.colons > 0 => 0,
+                None => return Err(vm.argument_error(format!("invalid format: {}", String::from_utf8_lossy(whole)))),
+            };
             if let Some(field) = self.field(vm, &directive, letter)? {
                 directive.write(field, letter, &mut out);
                 format = &rest[1..];

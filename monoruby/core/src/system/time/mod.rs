@@ -1,4 +1,4 @@
-//! The clock and the time zone. Time itself is in `startup/time/`, where its arithmetic is exact at any size.
+//! The clock and the time zone. Time itself is in `startup/deferred/time/`, where its arithmetic is exact at any size.
 
 mod format;
 
@@ -14,14 +14,10 @@ struct LocalZone(Option<(Option<OsString>, TimeZone)>);
 
 impl NativeData for LocalZone {}
 
-pub(super) fn define(vm: &mut Vm) {
-    let time = vm.define_class("Time", vm.classes.object);
-    vm.mix_in(time, vm.classes.comparable, false);
-}
-
 pub(super) fn time_at(vm: &mut Vm, seconds: i64, nanoseconds: i64) -> Result<Value> {
     let arguments = [vm.integer(seconds), vm.integer(nanoseconds), sym!("nsec").into()];
-    vm.send(vm.class_named("Time").into(), sym!("at"), &arguments)
+    let class = vm.get_scoped_constant(vm.classes.object.value(), sym!("Time"))?;
+    vm.send(class, sym!("at"), &arguments)
 }
 
 /// `other <=> time`, or nil if that asks `time` in turn.

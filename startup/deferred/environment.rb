@@ -1,4 +1,8 @@
+ENV = Object.new
+
 class << ENV
+  include Enumerable
+
   def [](name) = Primitive.env_get(name)
 
   def []=(name, value)

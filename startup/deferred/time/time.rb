@@ -4,10 +4,12 @@
 #   @offset  seconds east of UTC
 #   @zone    an abbreviation, that object, or nil
 class Time
+  include Comparable
+
   def to_i = @nanoseconds.div(1_000_000_000)
   alias tv_sec to_i
   def to_r = Rational(@nanoseconds, 1_000_000_000)
-  def to_f = @nanoseconds.fdiv(1_000_000_000)
+  def to_f = @nanoseconds.to_f / 1e9
   def nsec = (@nanoseconds % 1_000_000_000).floor
   alias tv_nsec nsec
   def usec = nsec / 1000

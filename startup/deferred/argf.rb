@@ -157,10 +157,3 @@ Primitive.class_of(ARGF).class_eval do
   def __current(complaint) = __advance ? @file : raise(ArgumentError, complaint)
   def __end_of_file = raise(EOFError, "end of file reached")
 end
-
-module Kernel
-  def gets(...) = ARGF.gets(...)
-  def readline(...) = ARGF.readline(...)
-  def readlines(...) = ARGF.readlines(...)
-  module_function :gets, :readline, :readlines
-end

@@ -1,6 +1,15 @@
 # A Dir reads its entries when it is opened or rewound.
 class Dir
+  include Enumerable
+
   class << self
+    def pwd = Primitive.dir_current
+    alias getwd pwd
+    def mkdir(path, mode = 0o777) = Primitive.dir_make(path, mode)
+    def rmdir(path) = Primitive.dir_remove(path)
+    alias delete rmdir
+    alias unlink rmdir
+
     def open(path, **options)
       directory = new(path, **options)
       return directory unless block_given?

@@ -60,11 +60,11 @@ class Time
     __set(wall - offset * 1_000_000_000, place, offset)
   end
 
-  # A wall time that came twice is the earlier unless `dst` is false. One that was skipped has the offset from before.
+  # A wall time that came twice is the later unless `dst` is true. One that was skipped has the offset from before.
   def __local_offset(wall, dst)
     before, after = __local_zone(wall - 86_400)[0], __local_zone(wall + 86_400)[0]
     return before if before == after
-    (false == dst ? [after, before] : [before, after]).find { __local_zone(wall - it)[0] == it } || before
+    (dst ? [before, after] : [after, before]).find { __local_zone(wall - it)[0] == it } || before
   end
 
   # The calendar repeats every 400 years, so a far time has the rules of a nearer one.

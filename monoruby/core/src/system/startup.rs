@@ -1,0 +1,83 @@
+//! Running the compiled files of `startup/`.
+//!
+//! Those under `startup/deferred/` define constants that nothing else at start-up needs. Each such constant waits in
+//! its table as an autoload does, and its files run when a program first reads it.
+
+use monoruby_vm::{Class, Constant, NativeData, Result, Symbol, Vm};
+
+/// The bytecode of every file, and each one's name, offset in it and text.
+#[derive(Clone, Copy, Default)]
+pub struct StartupImage {
+    pub bytecode: &'static [u8],
+    pub files: &'static [(&'static str, u32, &'static [u8])],
+}
+
+impl NativeData for StartupImage {}
+
+const DEFERRED_FOLDER: &str = "<internal:deferred/";
+
+struct Deferred {
+    owner: &'static str,
+    names: &'static [&'static str],
+    define: fn(&mut Vm) -> Result<()>,
+}
+
+const DEFERRED: &[Deferred] = &[
+    Deferred { owner: "Object", names: &["ARGF"], define: |vm| run_deferred(vm, "argf", super::io::define_argf) },
+    Deferred { owner: "Object", names: &["Dir"], define: |vm| run_deferred(vm, "dir", |_| {}) },
+    Deferred { owner: "Object", names: &["ENV"], define: |vm| run_deferred(vm, "environment", |_| {}) },
+    Deferred { owner: "Object", names: &["Errno"], define: |vm| run_deferred(vm, "errno", super::errno::define_errno) },
+    Deferred { owner: "Object", names: &["RbConfig"], define: |vm| super::require(vm, "rbconfig").map(drop) },
+    Deferred { owner: "Object", names: &["Time"], define: |vm| run_deferred(vm, "time", |_| {}) },
+    Deferred { owner: "Process", names: &["Status"], define: |vm| run_deferred(vm, "child_status", |_| {}) },
+    Deferred { owner: "Process", names: &["Tms"], define: |vm| run_deferred(vm, "process_times", |_| {}) },
+    Deferred {
+        owner: "IO",
+        names: &["EAGAINWaitReadable", "EAGAINWaitWritable", "EWOULDBLOCKWaitReadable", "EWOULDBLOCKWaitWritable"],
+        define: |vm| run_deferred(vm, "would_block", |_| {}),
+    },
+];
+
+impl Deferred {
+    fn declare(&self, vm: &mut Vm) {
+        if let Some(owner) = vm.class_named(self.owner) {
+            self.names.iter().for_each(|name| vm.put_constant(owner, Symbol::new(name), Constant::default()));
+        }
+    }
+}
+
+impl StartupImage {
+    /// Runs every file that is not deferred.
+    pub fn run(self, vm: &mut Vm) -> Result<()> {
+        *vm.state() = self;
+        DEFERRED.iter().for_each(|entry| entry.declare(vm));
+        self.run_files(vm, |path| !path.starts_with(DEFERRED_FOLDER))
+    }
+
+    fn run_files(self, vm: &mut Vm, wanted: impl Fn(&str) -> bool) -> Result<()> {
+        let mut files = self.files.iter().filter(|file| wanted(file.0));
+        files.try_for_each(|&(path, offset, text)| vm.run_builtin(self.bytecode, offset, path, text).map(drop))
+    }
+}
+
+/// Runs `prepare` and then the file or folder of this name, with Ruby's hooks off as they are at start-up.
+fn run_deferred(vm: &mut Vm, name: &str, prepare: fn(&mut Vm)) -> Result<()> {
+    let booted = std::mem::replace(&mut vm.booted, false);
+    prepare(vm);
+    let image = *vm.state::<StartupImage>();
+    let result = image.run_files(vm, |path| path.strip_prefix(DEFERRED_FOLDER).is_some_and(|it| it.starts_with(name)));
+    vm.booted = booted;
+    result
+}
+
+/// Defines the constant if it is a deferred one.
+pub(super) fn define_deferred(vm: &mut Vm, module: Class, name: Symbol) -> Result<()> {
+    let is_named = |it: &&str| it.as_bytes() == name.bytes();
+    let Some(entry) = DEFERRED.iter().find(|it| Some(it.owner) == module.name() && it.names.iter().any(is_named))
+    else {
+        return Ok(());
+    };
+    entry.names.iter().for_each(|name| _ = vm.remove_constant(module, Symbol::new(name)));
+    // If the stack ran out or a signal came, the next read starts again.
+    (entry.define)(vm).inspect_err(|_| entry.declare(vm))
+}

@@ -298,6 +298,25 @@ pub trait Backend {
     fn disassemble(&self, code: &Assembled) -> Vec<(u32, String)>;
 }
 
+impl<P> Operand<P> {
+    pub fn place(self) -> Option<P> {
+        if let Operand::Place(place) = self { Some(place) } else { None }
+    }
+}
+
+impl<P> Condition<P> {
+    /// Holds exactly when `self` does not.
+    pub fn negated(mut self) -> Self {
+        match &mut self {
+            Condition::Int { comparison, .. } | Condition::Memory { comparison, .. } => {
+                *comparison = comparison.negated()
+            }
+            Condition::Float { negated, .. } => *negated = !*negated,
+        }
+        self
+    }
+}
+
 impl Comparison {
     /// Holds exactly when `self` does not.
     pub fn negated(self) -> Self {

@@ -118,6 +118,13 @@ pub enum Intrinsic {
     MethodCall,
 }
 
+impl Intrinsic {
+    /// Whether it passes the call on, keywords included.
+    pub fn forwards(self) -> bool {
+        matches!(self, Self::Send | Self::PublicSend | Self::ClassNew | Self::ProcCall | Self::MethodCall)
+    }
+}
+
 impl Builtin {
     #[inline]
     pub fn has_frame(&self) -> bool {

@@ -184,6 +184,12 @@ impl Env {
 
     /// Records that a Binding can now read and write all its locals and those around it.
     pub fn expose(self, vm: &mut Vm) {
+        // The main script's is known from the start, although a compiled loop may now hold its locals.
+        let is_its_frame =
+            |live: &crate::LiveFrame| matches!(live.frame, crate::Frame::Ruby { code, .. } if code == self.code());
+        if self.code().function().kind == FunctionKind::Script && !self.is_captured() {
+            vm.find_frame(|live| Some(live).filter(is_its_frame)).map(|live| vm.env_of(live));
+        }
         self.capture();
         for env in self.outwards() {
             if !env.code().exposed.replace(true) {

@@ -21,7 +21,7 @@ pub(crate) struct Roots {
 
 /// For the few small allocations that cannot raise.
 #[cold]
-pub(crate) fn out_of_memory() -> ! {
+pub fn out_of_memory() -> ! {
     eprintln!("monoruby: failed to allocate memory (NoMemoryError)");
     std::process::exit(1)
 }

@@ -42,7 +42,7 @@ pub use env::*;
 pub use error::*;
 pub use fiber::{Fiber, FiberState, Stacks};
 pub use frame::*;
-pub use gc::WeakSweeper;
+pub use gc::{WeakSweeper, out_of_memory};
 pub use globals::{Global, GlobalReader, GlobalWriter};
 pub use interpreter::{Insn, ResumedFrame, Resumption};
 pub use jit::*;

@@ -27,6 +27,10 @@ impl Span {
 }
 
 impl LexicalScope {
+    pub fn has_refinements(&self) -> bool {
+        !self.refinements.borrow().is_empty()
+    }
+
     pub fn new(module: Class, parent: Option<&'static LexicalScope>) -> &'static LexicalScope {
         let refinements = parent.map(|parent| parent.refinements.clone()).unwrap_or_default();
         Box::leak(Box::new(LexicalScope { module, parent, refinements }))

@@ -188,6 +188,20 @@ impl Vm {
         (next, slot)
     }
 
+    /// Its class, with the number of fields if it has any.
+    pub fn describe_shape(&self, shape: ShapeId) -> String {
+        let Shape { class, field_count, .. } = self.shapes[shape];
+        let name = class.lineage().find_map(Class::name).unwrap_or_default();
+        let name = class
+            .data()
+            .attached
+            .get()
+            .and_then(Value::as_class)
+            .and_then(Class::name)
+            .map_or(name.to_owned(), |it| format!("#<Class:{it}>"));
+        if field_count == 0 { name } else { format!("{name}/{field_count}") }
+    }
+
     /// Call before an object of this shape gets another.
     pub(crate) fn leave_shape(&mut self, shape: ShapeId) {
         if std::mem::take(&mut self.shapes.shapes[shape.index() as usize].stable) {

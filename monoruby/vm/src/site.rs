@@ -63,8 +63,8 @@ pub enum Target {
     Name(Symbol, usize),
     /// For `Method#call`, with its receiver's shape.
     Method(&'static Method, ShapeId),
-    /// For `new`.
-    Class(crate::Class),
+    /// For `rotate!`: not a callee, but the length of the array.
+    Length(usize),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl PartialEq for Target {
             (Target::Method(one, shape), Target::Method(other, other_shape)) => {
                 std::ptr::eq(one, other) && shape == other_shape
             }
-            (Target::Class(one), Target::Class(other)) => one == other,
+            (Target::Length(one), Target::Length(other)) => one == other,
             _ => false,
         }
     }
@@ -240,7 +240,7 @@ impl Site {
 
     #[inline]
     pub(crate) fn observe_target(&self, target: Target) {
-        let limit = if matches!(target, Target::Block(_)) { MAX_SHAPES } else { MAX_TARGETS };
+        let limit = if matches!(target, Target::Block(_) | Target::Length(_)) { MAX_SHAPES } else { MAX_TARGETS };
         let mut targets = self.targets.borrow_mut();
         match targets.iter().position(|seen| seen.0 == target) {
             Some(at) => {
@@ -260,6 +260,22 @@ impl Site {
         let mut targets = self.targets.borrow().clone();
         targets.sort_by_key(|target| std::cmp::Reverse(target.1));
         targets
+    }
+
+    pub fn has_too_many_targets(&self) -> bool {
+        self.targets.borrow().len() == MAX_TARGETS
+    }
+
+    /// Whether a call on this shape has found a method that it may use, and nothing has changed since.
+    pub fn has_resolved(&self, shape: ShapeId) -> bool {
+        matches!(self.cached(shape), Cached::Method(_))
+    }
+
+    /// Whether its call finds what any other of that name would.
+    pub fn resolves_plainly(&self) -> bool {
+        matches!(self.call().callee, Callee::Method { .. })
+            && !self.code.source.builtin
+            && !self.code.scope.has_refinements()
     }
 
     pub fn switch_table(&self) -> Option<&SwitchTable> {

@@ -221,7 +221,18 @@ fn observe_intrinsic(site: &Site, intrinsic: Intrinsic, receiver: Value, args: &
         Intrinsic::MethodCall => {
             receiver.as_bound_method().map(|it| Target::Method(it.method(), it.receiver().shape()))
         }
-        Intrinsic::ClassNew => receiver.as_class().map(Target::Class),
+        Intrinsic::ArrayRotate => receiver.as_array().map(|it| Target::Length(it.len())),
+        Intrinsic::ArrayGet | Intrinsic::ArraySet => {
+            if let (Some(array), Some(index)) = (receiver.as_array(), values.first().and_then(|it| it.as_fixnum()))
+                && index as usize >= array.len()
+                && !(index < 0
+                    && site.call().args.first().is_some_and(|it| it.value.reg().is_none())
+                    && array.at(index) != Value::NIL)
+            {
+                site.insn().note_unusual_operands();
+            }
+            None
+        }
         _ => None,
     };
     target.into_iter().for_each(|target| site.observe_target(target));

@@ -53,6 +53,14 @@ pub struct Insn {
 }
 
 impl Insn {
+    /// The one lesson that the interpreter can teach: an index was out of range.
+    pub const UNUSUAL_OPERANDS: u8 = 1;
+
+    #[inline]
+    pub(crate) fn note_unusual_operands(&self) {
+        self.lessons.set(self.lessons.get() | Insn::UNUSUAL_OPERANDS);
+    }
+
     fn new(opcode: Opcode) -> Insn {
         Insn {
             opcode: Cell::new(opcode),

@@ -36,7 +36,9 @@ impl Vm {
                     let polled = vm.poll();
                     vm.complete(activation, polled.map(|()| Value::NIL))
                 }
-                Resumption::Execute => Step::Continue,
+                Resumption::Execute => {
+                    vm.poll().map_or_else(|raised| vm.handle_unwinding(activation, raised), |()| Step::Continue)
+                }
                 Resumption::Complete(result) => vm.complete(activation, result),
             })
         };

@@ -118,7 +118,14 @@ pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Val
                 ($index:expr) => {
                     if let (Some(object), Some(index)) = (expected_object(register!(a), insn), $index.as_fixnum()) {
                         count(&insn.counts[0]);
-                        next!(object.value().as_array().unwrap_unchecked().at(index))
+                        let array = object.value().as_array().unwrap_unchecked();
+                        next!(array.get(index as usize).unwrap_or_else(|| {
+                            let element = array.at(index);
+                            if insn.b.get() != LITERAL || element.is_nil() {
+                                insn.note_unusual_operands();
+                            }
+                            element
+                        }))
                     }
                 };
             }

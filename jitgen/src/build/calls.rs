@@ -1,0 +1,304 @@
+//! Calls: finding the method for each shape that a site has seen, and choosing how to reach it.
+
+use monoruby_vm::bytecode::{ArgumentKind, BlockArgument, Call, CallStyle, Callee, Helper, Op as Bytecode};
+use monoruby_vm::{Class, Code, Intrinsic, Method, MethodBody, ShapeId, Site, Symbol, TypeSet, Visibility};
+
+use super::frames::Invocation;
+use super::{Builder, Flow};
+use crate::dependencies::Assumption;
+use crate::ir::{Callable, Kinds, Reason, Val};
+use crate::runtime;
+
+const MAX_INLINE_DEPTH: usize = 14;
+/// These three count instructions. Any warm callee up to the first size is inlined, and a hot one up to the second.
+const SMALL_CALLEE: usize = 40;
+const HOT_CALLEE: usize = 250;
+const INLINE_BUDGET: usize = 5000;
+/// Shares of the runs of the enclosing loop or function.
+const WARM: f32 = 0.001;
+const HOT: f32 = 0.05;
+
+/// A call whose splats, if it had any, have been expanded.
+#[derive(Clone)]
+pub struct CallInfo {
+    pub site: &'static Site,
+    pub receiver: Val,
+    pub args: Vec<Val>,
+    pub keywords: Vec<(Symbol, Val)>,
+    pub block: Val,
+    /// What the site has seen of the first few of `args`.
+    pub types: Vec<TypeSet>,
+    /// The builtin that passed the call on, if backtraces show it.
+    pub via: Option<&'static Method>,
+    /// Whether another builtin has passed it on, so that the site's targets are not this call's.
+    pub forwarded: bool,
+}
+
+impl Builder<'_> {
+    pub(super) fn build_call(&mut self, call: &'static Call) -> Flow<Val> {
+        let site = self.site()?;
+        let receiver =
+            if let Callee::Method { receiver, .. } = call.callee { self.read(receiver) } else { self.receiver() };
+        let values: Vec<_> =
+            [receiver].into_iter().chain(call.args.iter().map(|argument| self.read(argument.value))).collect();
+        let block = self.block_for(site, call);
+        let general = |this: &mut Self| {
+            let routine = if block.is_ok() { runtime::call_site() } else { runtime::call_site_converting_block() };
+            let registers = [this.address(site), block.unwrap_or_else(|unconverted| unconverted)];
+            Ok(this.call_routine(routine, &registers, &values))
+        };
+        let fast = |this: &mut Self| {
+            let block = this.or_decline(block.ok())?;
+            let types = site.argument_types.iter().map(|types| types.get()).collect();
+            let info = CallInfo {
+                site,
+                receiver,
+                args: Vec::new(),
+                keywords: Vec::new(),
+                block,
+                types,
+                via: None,
+                forwarded: false,
+            };
+            this.call_by_callee(info, &values[1..])
+        };
+        let outcome = self.with_fallback(fast, general);
+        let mut results = std::mem::take(&mut self.frame_mut().breaks);
+        self.collect(&mut results, outcome);
+        self.join(results)
+    }
+
+    /// The block to pass, or to yield to. `Err` holds a value that only `to_proc` can make one of.
+    fn block_for(&mut self, site: &'static Site, call: &Call) -> Result<Val, Val> {
+        match call.block {
+            _ if call.callee == Callee::Yield => Ok(self.home_block()),
+            BlockArgument::None => Ok(self.no_block()),
+            BlockArgument::Literal(body) => Ok(self.make_closure(body, false)),
+            BlockArgument::Inherited => Ok(self.home_block()),
+            BlockArgument::Symbol(name) => {
+                let block = self.vm.symbol_block_at(site, site.code.name(name));
+                Ok(self.constant(block))
+            }
+            BlockArgument::Value(operand) => {
+                let value = self.read(operand);
+                match self.known_shape(value) {
+                    Some(ShapeId::NIL) => Ok(self.no_block()),
+                    Some(ShapeId::PROC) => Ok(value),
+                    _ if self.closures.contains_key(&value) => Ok(value),
+                    _ => self.blocks_of_procs.get(&value).copied().ok_or(value),
+                }
+            }
+        }
+    }
+
+    fn call_by_callee(&mut self, mut info: CallInfo, values: &[Val]) -> Flow<Val> {
+        let (site, call) = (info.site, info.site.call());
+        let mut splat = None;
+        for (argument, &value) in call.args.iter().zip(values) {
+            match argument.kind {
+                ArgumentKind::Positional => info.args.push(value),
+                ArgumentKind::Keyword(name) => info.keywords.push((site.code.name(name), value)),
+                ArgumentKind::Splat => match self.known_elements(value) {
+                    Some(elements) => info.args.extend(elements),
+                    None if values.len() == 1 => splat = Some(value),
+                    None => return Err(self.decline()),
+                },
+                ArgumentKind::KeywordSplat => return Err(self.decline()),
+            }
+        }
+        if call.args.iter().any(|argument| argument.kind == ArgumentKind::Splat) {
+            info.types.clear();
+        }
+        match call.callee {
+            Callee::Yield | Callee::Primitive(_) if splat.is_some() => Err(self.decline()),
+            Callee::Yield => {
+                let closure = std::mem::replace(&mut info.block, self.no_block());
+                self.call_closure(closure, &info)
+            }
+            Callee::Primitive(name) => self.call_primitive(site.code.name(name), info),
+            Callee::Method { .. } | Callee::Super { .. } => {
+                let shapes = self.shapes_to_dispatch(site);
+                self.dispatch(info.receiver, &shapes, site.megamorphic.get(), Reason::Receiver, |this, shape| {
+                    let method = this.resolve(site, shape);
+                    match (this.or_decline(method)?, splat) {
+                        (method, None) => this.call_method(method, &info),
+                        (method, Some(array)) if method.intrinsic() == Some(Intrinsic::Send) => {
+                            this.send_splat(array, &info)
+                        }
+                        _ => Err(this.decline()),
+                    }
+                })
+            }
+        }
+    }
+
+    /// Where a site has seen too many shapes, those that it saw first are worth a case only if they are common.
+    fn shapes_to_dispatch(&self, site: &Site) -> Vec<(ShapeId, u32)> {
+        let mut shapes = self.likely_shapes(site);
+        if site.megamorphic.get() {
+            let total: u64 = shapes.iter().map(|case| u64::from(case.1)).sum();
+            shapes.retain(|case| u64::from(case.1) * 8 > total);
+        }
+        shapes
+    }
+
+    /// The method that the site calls on this shape, if compiled code may rely on it.
+    fn resolve(&mut self, site: &'static Site, shape: ShapeId) -> Option<&'static Method> {
+        let class = self.vm.shapes[shape].class;
+        let method = self.vm.find_method_for_site(site, class)?;
+        let allowed = match (site.call().callee, method.visibility) {
+            (Callee::Super { .. }, _) => site.has_resolved(shape),
+            (Callee::Method { style: CallStyle::Explicit, .. }, Visibility::Protected) => {
+                self.receiver_inherits(method.owner)
+            }
+            (Callee::Method { style: CallStyle::Explicit, .. }, Visibility::Private) => false,
+            _ => true,
+        };
+        allowed.then(|| {
+            self.assumptions.add(Assumption::Call { site, class, method });
+            method
+        })
+    }
+
+    fn receiver_inherits(&mut self, module: Class) -> bool {
+        let receiver = self.receiver();
+        self.known_shape(receiver).is_some_and(|shape| self.vm.shapes[shape].class.inherits(module))
+    }
+
+    /// What a plain lookup finds on this shape, now and for as long as the code is valid.
+    pub(super) fn assume_method(&mut self, shape: ShapeId, name: Symbol) -> Option<&'static Method> {
+        let class = self.vm.shapes[shape].class;
+        let method = self.vm.find_method(class, name);
+        self.assumptions.add(Assumption::Method { class, name, method });
+        method
+    }
+
+    fn call_primitive(&mut self, name: Symbol, info: CallInfo) -> Flow<Val> {
+        let method = self.vm.find_primitive(name).filter(|_| info.keywords.is_empty());
+        let method = self.or_decline(method)?;
+        let fast = |this: &mut Self| match (method.intrinsic(), &info.args[..]) {
+            (None, &[first, last, excludes_end]) if name.bytes() == Helper::BuildRange.name().as_bytes() => {
+                this.require(super::paths::Condition::is(first, Kinds::FIXNUM), Reason::Unusual, true)?;
+                this.require(
+                    super::paths::Condition::is(last, Kinds::FIXNUM),
+                    Reason::Unusual,
+                    this.lessons().saw_unusual_operands(),
+                )?;
+                Ok(this.allocate_range(first, last, excludes_end))
+            }
+            (Some(intrinsic), &[receiver, ref args @ ..]) => {
+                let inner = CallInfo { receiver, args: args.to_vec(), ..info.clone() };
+                if matches!(intrinsic, Intrinsic::Identical | Intrinsic::IsA) {
+                    return this.intrinsic(intrinsic, method, &inner);
+                }
+                let shapes = this.shapes_to_dispatch(info.site);
+                this.dispatch(receiver, &shapes, info.site.megamorphic.get(), Reason::Operand, |this, _| {
+                    this.intrinsic(intrinsic, method, &inner)
+                })
+            }
+            _ => Err(this.decline()),
+        };
+        self.with_fallback(fast, |this| this.call_through_runtime(method, &info))
+    }
+
+    /// The receiver's shape must be known.
+    pub(super) fn call_method(&mut self, method: &'static Method, info: &CallInfo) -> Flow<Val> {
+        let shape = self.known_shape(info.receiver);
+        let shape = self.or_decline(shape)?;
+        let no_closure = self.no_block();
+        let invocation = |code| Invocation {
+            code,
+            closure: no_closure,
+            lambda: None,
+            block: info.block,
+            via: info.via,
+            returns_self: false,
+        };
+        let fast = |this: &mut Self| match (method.body, &info.args[..]) {
+            (MethodBody::Bytecode(code), _) => this.invoke(invocation(code), info.receiver, info),
+            (MethodBody::Proc(body), _) if body.code().parent.is_some() => {
+                let closure = this.constant(body);
+                this.invoke(Invocation { closure, lambda: Some(true), ..invocation(body.code()) }, info.receiver, info)
+            }
+            _ if !info.keywords.is_empty() && method.intrinsic().is_none_or(|it| !it.forwards()) => Err(this.decline()),
+            (MethodBody::Reader(name), []) => Ok(this.read_field(info.receiver, shape, name)),
+            (MethodBody::Writer(name), &[value]) => this.write_field(info.receiver, shape, name, value),
+            _ => {
+                let intrinsic = this.or_decline(method.intrinsic())?;
+                this.intrinsic(intrinsic, method, info)
+            }
+        };
+        self.with_fallback(fast, |this| this.call_through_runtime(method, info))
+    }
+
+    fn call_through_runtime(&mut self, method: &'static Method, info: &CallInfo) -> Flow<Val> {
+        if !info.keywords.is_empty() {
+            return Err(self.decline());
+        }
+        let registers = [self.address(method), info.block, self.word(info.args.len() as i64)];
+        let values: Vec<_> = [info.receiver].into_iter().chain(info.args.iter().copied()).collect();
+        Ok(self.call(Callable::Routine(runtime::call_method()), &registers, &values, info.via))
+    }
+
+    /// Binds the arguments, and inlines the code or calls it directly.
+    pub(super) fn invoke(&mut self, invocation: Invocation, receiver: Val, info: &CallInfo) -> Flow<Val> {
+        let code = invocation.code;
+        code.link(self.vm);
+        let inlines = self.should_inline(&invocation);
+        if invocation.returns_self && !inlines {
+            return Err(self.decline());
+        }
+        let values = self.bind(code, invocation.lambda != Some(false), receiver, info)?;
+        if inlines {
+            return self.inline(invocation, &values);
+        }
+        let registers = [self.address(code), invocation.closure, invocation.block];
+        Ok(self.call(Callable::Code(code), &registers, &values, invocation.via))
+    }
+
+    fn should_inline(&self, invocation: &Invocation) -> bool {
+        let code = invocation.code;
+        let size = code.function().ops.len();
+        let recursions = self.frames.iter().filter(|frame| frame.layout.code == code).count();
+        // Inlining is what keeps a closure, and the locals that it sees, out of the heap.
+        let saves_closure = [invocation.closure, invocation.block]
+            .iter()
+            .any(|val| self.closures.contains_key(val) || self.known_procs.contains_key(val));
+        let share = self.frequency() / self.enclosing_loop_frequency();
+        let limit = match () {
+            () if saves_closure => HOT_CALLEE * 4,
+            () if recursions > 0 => {
+                if recursions == 1 && share >= HOT {
+                    SMALL_CALLEE
+                } else {
+                    0
+                }
+            }
+            () if share >= HOT
+                && !code.function().ops.iter().any(|op| matches!(op, Bytecode::Switch(_)) && size > HOT_CALLEE / 2) =>
+            {
+                HOT_CALLEE
+            }
+            () if share >= WARM => SMALL_CALLEE,
+            () => SMALL_CALLEE / 4,
+        };
+        let budget = if saves_closure || size <= SMALL_CALLEE / 4 { INLINE_BUDGET * 2 } else { INLINE_BUDGET };
+        has_feedback(code)
+            && self.frames.len() < MAX_INLINE_DEPTH
+            && recursions < 4
+            && size <= limit
+            && self.inlined_ops + size <= budget
+    }
+
+    fn enclosing_loop_frequency(&self) -> f32 {
+        let headers = self
+            .frames
+            .iter()
+            .flat_map(|frame| frame.loops.iter().filter(|(pc, _)| frame.analysis.loop_end(**pc) >= frame.pc));
+        headers.map(|(_, open)| self.graph[open.header].frequency).fold(1.0, f32::max)
+    }
+}
+
+fn has_feedback(code: &Code) -> bool {
+    code.calls.get() > 0
+}

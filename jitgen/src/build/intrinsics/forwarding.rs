@@ -1,0 +1,162 @@
+//! Builtins that pass a call on. Where the site has seen few targets, each is called as if it had been named.
+
+use monoruby_vm::{
+    Allocator, Header, Intrinsic, Kind, Method, MethodBody, ShapeId, Symbol, Target, Value, Visibility, sym,
+};
+
+use crate::build::calls::CallInfo;
+use crate::build::control::SwitchArm;
+use crate::build::frames::Invocation;
+use crate::build::paths::Condition;
+use crate::build::{Builder, Flow};
+use crate::ir::{Field, Reason, Val};
+use crate::machine::Comparison;
+
+/// A `Method#call` site gets a case for this many of its targets.
+const MAX_METHOD_CASES: usize = 4;
+
+/// A name that a `send` has been given, and how often with each number of arguments.
+struct Sent {
+    name: Symbol,
+    counts: Vec<(usize, u32)>,
+}
+
+impl Builder<'_> {
+    pub(super) fn instantiate(&mut self, info: &CallInfo) -> Flow<Val> {
+        let class =
+            self.known_module(info.receiver).filter(|class| matches!(class.data().allocator.get(), Allocator::Object));
+        let shape = self.or_decline(
+            class.and_then(|class| class.known_instance_shape()).filter(|shape| shape.kind() == Kind::Object),
+        )?;
+        let initialize = self.assume_method(shape, sym!("initialize"));
+        let initialize = self.or_decline(initialize)?;
+        let size = size_of::<Header>() + self.vm.shapes[shape].inline_capacity as usize * size_of::<Value>();
+        let object = self.allocate_object(shape, false, size, &[]);
+        match initialize.body {
+            MethodBody::Bytecode(code) => {
+                let closure = self.no_block();
+                self.invoke(
+                    Invocation { code, closure, lambda: None, block: info.block, via: info.via, returns_self: true },
+                    object,
+                    info,
+                )
+            }
+            _ if initialize.intrinsic() == Some(Intrinsic::DoNothing)
+                && info.args.is_empty()
+                && info.keywords.is_empty() =>
+            {
+                Ok(object)
+            }
+            _ => Err(self.decline()),
+        }
+    }
+
+    pub(super) fn send(&mut self, public: bool, sender: &'static Method, info: &CallInfo) -> Flow<Val> {
+        let (&name, args) = self.or_decline(info.args.split_first())?;
+        let types = info.types.iter().skip(1).copied().collect();
+        let via = if public { Some(sender) } else { info.via };
+        let inner = CallInfo { args: args.to_vec(), types, via, forwarded: true, ..info.clone() };
+        self.switch_on_name(name, info, |this, sent| this.send_named(sent.name, public, &inner))
+    }
+
+    /// `send(*array)`
+    pub(in crate::build) fn send_splat(&mut self, array: Val, info: &CallInfo) -> Flow<Val> {
+        self.require_usual(self.has_shape(array, ShapeId::ARRAY))?;
+        let (length, zero) = (self.load(Field::Length, array), self.fixnum(0));
+        self.require_usual(Condition::words(Comparison::Below, zero, length))?;
+        let name = self.element(array, zero);
+        self.switch_on_name(name, info, |this, sent| {
+            let count = this.or_decline(sent.counts.first())?.0 as i64;
+            let is_usual = Condition::words(Comparison::Equal, length, this.fixnum(count + 1));
+            this.require(is_usual, Reason::Unusual, sent.counts.len() > 1 || this.lessons().saw_unusual_operands())?;
+            let args = this.elements(array, 1..count + 1);
+            if let Some(&last) = args.last() {
+                // A Hash there might stand for keywords.
+                let (tag, mask) = (this.word(7), Comparison::AnyBits);
+                this.require_usual(Condition::words(mask, last, tag))?;
+            }
+            this.send_named(sent.name, false, &CallInfo { args, forwarded: true, ..info.clone() })
+        })
+    }
+
+    fn send_named(&mut self, name: Symbol, public: bool, info: &CallInfo) -> Flow<Val> {
+        let method = self
+            .known_shape(info.receiver)
+            .filter(|_| !self.code().scope.has_refinements())
+            .and_then(|shape| self.assume_method(shape, name));
+        let method = self.or_decline(method.filter(|method| !public || method.visibility == Visibility::Public))?;
+        self.call_method(method, info)
+    }
+
+    /// Builds `arm` for each name that the site has sent.
+    fn switch_on_name(
+        &mut self,
+        name: Val,
+        info: &CallInfo,
+        mut arm: impl FnMut(&mut Self, &Sent) -> Flow<Val>,
+    ) -> Flow<Val> {
+        let mut sent: Vec<Sent> = Vec::new();
+        for (target, times) in info.site.targets().into_iter().filter(|_| !info.forwarded) {
+            let Target::Name(name, count) = target else { continue };
+            match sent.iter_mut().find(|it| it.name == name) {
+                Some(known) => known.counts.push((count, times)),
+                None => sent.push(Sent { name, counts: vec![(count, times)] }),
+            }
+        }
+        if let Some(constant) = self.graph.known_value(name).and_then(Value::as_symbol) {
+            return arm(
+                self,
+                sent.iter().find(|it| it.name == constant).unwrap_or(&Sent { name: constant, counts: Vec::new() }),
+            );
+        }
+        let weigh = |it: &Sent| SwitchArm {
+            keys: vec![it.name.into()],
+            weight: it.counts.iter().map(|count| count.1 as f32).sum(),
+        };
+        let open = sent.is_empty() || info.site.has_too_many_targets() || self.lessons().distrusts_feedback();
+        let (paths, other) = self.switch(name, &sent.iter().map(weigh).collect::<Vec<_>>(), f32::from(open));
+        let mut results = Vec::new();
+        for (sent, path) in sent.iter().zip(paths) {
+            let result = self.merge(path.into_iter().collect()).and_then(|()| arm(self, sent));
+            self.collect(&mut results, result);
+        }
+        if self.merge(other.into_iter().collect()).is_ok() {
+            if open {
+                self.decline()
+            } else {
+                self.leave(Reason::Callee)
+            };
+        }
+        self.join(results)
+    }
+
+    /// Other targets go to the builtin, since a table of Methods can hold any number.
+    pub(super) fn call_bound_method(&mut self, caller: &'static Method, info: &CallInfo) -> Flow<Val> {
+        let targets = if info.forwarded { Vec::new() } else { info.site.targets() };
+        let mut remaining = targets.iter().map(|target| target.1 as f32).sum::<f32>() + 1.0;
+        let (actual, receiver) =
+            (self.load(Field::MethodEntry, info.receiver), self.load(Field::MethodReceiver, info.receiver));
+        let inner = CallInfo { receiver, via: Some(caller), forwarded: true, ..info.clone() };
+        let mut results = Vec::new();
+        for (target, count) in targets.into_iter().take(MAX_METHOD_CASES) {
+            let Target::Method(method, shape) = target else { continue };
+            if method.name == sym!("method_missing") {
+                continue;
+            }
+            let is_this = Condition::words(Comparison::Equal, actual, self.address(method));
+            let (holds, rest) = self.fork(is_this, count as f32 / remaining);
+            remaining = (remaining - count as f32).max(1.0);
+            let result = holds.and_then(|()| {
+                self.dispatch(receiver, &[(shape, 1000)], true, Reason::Receiver, |this, _| {
+                    this.call_method(method, &inner)
+                })
+            });
+            self.collect(&mut results, result);
+            if self.merge(rest.into_iter().collect()).is_err() {
+                return self.join(results);
+            }
+        }
+        self.decline();
+        self.join(results)
+    }
+}

@@ -1,0 +1,90 @@
+//! The fast paths of builtins, written once in the IR. Each declines what it does not handle, before changing
+//! anything, and the builtin itself is called for that. The receiver's shape has been checked.
+
+mod array;
+mod forwarding;
+mod integer;
+mod number;
+mod object;
+
+use monoruby_vm::{Intrinsic, Kind, Method, ShapeId, TypeSet};
+
+use super::calls::CallInfo;
+use super::paths::Condition;
+use super::{Builder, Flow};
+use crate::ir::{Field, Kinds, Reason, Type, Val};
+use crate::machine::Comparison;
+
+impl Builder<'_> {
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, method: &'static Method, info: &CallInfo) -> Flow<Val> {
+        use Intrinsic::*;
+        let kind = self.known_shape(info.receiver).map(ShapeId::kind);
+        let kinds = self.kinds(info.receiver);
+        match intrinsic {
+            Send | PublicSend => self.send(intrinsic == PublicSend, method, info),
+            ClassNew => self.instantiate(info),
+            ProcCall if kind == Some(Kind::Proc) => {
+                self.call_closure(self.blocks_of_procs.get(&info.receiver).copied().unwrap_or(info.receiver), info)
+            }
+            MethodCall if kind == Some(Kind::BoundMethod) => self.call_bound_method(method, info),
+            SquareRoot => self.square_root(info),
+            Identical | Not | NotEqual | CaseEqual | IsNil | IsA | ModuleIncludes | ClassOf | Itself | DoNothing
+            | BlockGiven => self.object_intrinsic(intrinsic, info),
+            _ if kinds == Kinds::FIXNUM || kinds == Kinds::FLOAT => self.number_intrinsic(intrinsic, info),
+            _ if kind == Some(Kind::Array) => self.array_intrinsic(intrinsic, info),
+            _ => self.accessor_intrinsic(intrinsic, kind, info),
+        }
+    }
+
+    fn accessor_intrinsic(&mut self, intrinsic: Intrinsic, kind: Option<Kind>, info: &CallInfo) -> Flow<Val> {
+        let this = info.receiver;
+        match (intrinsic, kind, info.args.len()) {
+            (Intrinsic::RangeBegin, Some(Kind::Range), 0) => Ok(self.load(Field::RangeFirst, this)),
+            (Intrinsic::RangeEnd, Some(Kind::Range), 0) => Ok(self.load(Field::RangeLast, this)),
+            (Intrinsic::RangeExcludesEnd, Some(Kind::Range), 0) => {
+                let flag = self.load(Field::RangeExcludesEnd, this);
+                Ok(self.boolean(Condition::is(flag, Kinds::TRUE)))
+            }
+            (Intrinsic::StringByteSize, Some(Kind::String), 0) => {
+                let length = self.load(Field::StringLength, this);
+                Ok(self.tag(length))
+            }
+            (Intrinsic::StringGetByte, Some(Kind::String), 1) => {
+                let index = self.fixnum_argument(info, 0)?;
+                let (index, length) = (self.untag(index), self.load(Field::StringLength, this));
+                self.require_usual(Condition::words(Comparison::Below, index, length))?;
+                let bytes = self.load(Field::StringBytes, this);
+                let byte = self.load_indexed(Field::Byte, bytes, index);
+                debug_assert!(self.graph[byte].ty == Type::WORD);
+                Ok(self.tag(byte))
+            }
+            _ => Err(self.decline()),
+        }
+    }
+
+    /// What the site has seen of an argument. Without feedback it may be anything.
+    fn seen_types(&self, info: &CallInfo, index: usize) -> TypeSet {
+        let anything = TypeSet::NUMBER.union(TypeSet::ARRAY).union(TypeSet::ATOM).union(TypeSet::OTHER);
+        info.types.get(index).copied().filter(|&types| types != TypeSet::default()).unwrap_or(anything)
+    }
+
+    /// Builds `arm` for each of the `wanted` types that the argument has had. Other types are declined.
+    fn by_argument_type(
+        &mut self,
+        info: &CallInfo,
+        index: usize,
+        wanted: &[(TypeSet, ShapeId)],
+        mut arm: impl FnMut(&mut Self, Val) -> Flow<Val>,
+    ) -> Flow<Val> {
+        let (value, seen) = (info.args[index], self.seen_types(info, index));
+        let cases: Vec<_> = wanted.iter().filter(|case| seen.overlaps(case.0)).map(|case| (case.1, 1)).collect();
+        let open = !seen.is_within(wanted.iter().fold(TypeSet::default(), |all, case| all.union(case.0)));
+        self.dispatch(value, &cases, open, Reason::Operand, |this, shape| {
+            if wanted.iter().any(|case| case.1 == shape) { arm(this, value) } else { Err(this.decline()) }
+        })
+    }
+
+    fn fixnum_argument(&mut self, info: &CallInfo, index: usize) -> Flow<Val> {
+        self.by_argument_type(info, index, &[(TypeSet::FIXNUM, ShapeId::FIXNUM)], |_, value| Ok(value))
+    }
+}

@@ -1,0 +1,121 @@
+//! The pipeline: build, optimise, lower, allocate, assemble.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Instant;
+
+use monoruby_vm::Vm;
+
+use super::unit::{self, Unit};
+use super::{Compilation, Engine, deopt};
+use crate::build::{self, Built, EntryPoint};
+use crate::ir::Graph;
+use crate::lower::{self, Settings};
+use crate::machine::Assembled;
+use crate::passes::{self, Context};
+use crate::regalloc::{self, Emitted, Linkage};
+
+/// Registers of each class under `--jit-stress`.
+const STRESS_REGISTERS: usize = 3;
+
+/// The optimised graph for an entry point.
+pub fn optimize(vm: &mut Vm, entry_point: EntryPoint, stress: Option<u64>) -> Built {
+    let mut built = build::build(vm, entry_point, stress, passes::simplify);
+    let mut context = Context { shapes: &vm.shapes, assumptions: &mut built.assumptions };
+    for (_name, pass) in passes::PASSES {
+        pass(&mut built.graph, &mut context);
+    }
+    built
+}
+
+impl Engine {
+    /// `None` if code memory is full.
+    pub(super) fn compile(&self, vm: &mut Vm, entry_point: EntryPoint) -> Option<Rc<Unit>> {
+        let started = self.observer.is_some().then(Instant::now);
+        let first_site = self.next_site.get();
+        let stress = self.options.stress.then_some(u64::from(first_site));
+        // The graph holds values where the collector does not look.
+        let Built { graph, assumptions, keeps_env } = vm.without_collection(|vm| optimize(vm, entry_point, stress));
+        let is_valid = Box::new(Cell::new(true));
+        let (assembled, frame_offsets, is_linked) = self.generate(&graph, first_site, &is_valid);
+        let Some(machine_code) = self.place(vm, &assembled.bytes) else {
+            self.observe(|observer| observer.ran_out_of_memory(vm, entry_point));
+            return None;
+        };
+        self.next_site.set(first_site + graph.exits.len() as u32 + 1);
+        self.observe(|observer| {
+            let duration = started.map(|started| started.elapsed()).unwrap_or_default();
+            observer.compiled(
+                vm,
+                &Compilation {
+                    entry_point,
+                    graph: &graph,
+                    assembled: &assembled,
+                    machine_code,
+                    backend: &*self.backend,
+                    duration,
+                },
+            );
+        });
+        let (locations, constants) = (unit::locations(&graph, &frame_offsets), unit::heap_constants(&graph));
+        let Graph { mut states, exits, .. } = graph;
+        states.shrink_to_fit();
+        let exit_counts = vec![Cell::new(0); exits.len()];
+        let unit = Rc::new(Unit {
+            entry_point,
+            machine_code,
+            states,
+            exits,
+            exit_counts,
+            is_valid,
+            first_site,
+            is_linked,
+            keeps_env,
+            locations,
+            constants,
+        });
+        self.units.borrow_mut().insert(first_site, unit.clone());
+        let mut dependents = self.dependents.borrow_mut();
+        assumptions.list.into_iter().for_each(|assumption| {
+            dependents.entry(assumption.threat()).or_default().push((Rc::downgrade(&unit), assumption))
+        });
+        Some(unit)
+    }
+
+    /// The code, each value's place in the frame, and whether the code links an activation.
+    fn generate(&self, graph: &Graph, first_site: u32, is_valid: &Cell<bool>) -> (Assembled, Vec<Option<u32>>, bool) {
+        let registers = self.backend.registers();
+        let settings = Settings {
+            first_site,
+            marks: self.observer.is_some(),
+            stress_counter: self.stress_counter.as_ptr() as usize,
+        };
+        let lowered = lower::lower(graph, &settings);
+        let allocation = regalloc::allocate(
+            graph,
+            &lowered,
+            registers,
+            if self.options.stress { STRESS_REGISTERS } else { usize::MAX },
+        );
+        let linkage = Linkage {
+            first_site,
+            validity_flag: is_valid.as_ptr() as usize,
+            exit_handler: deopt::handle_exit as *const () as usize,
+            handler_argument: std::ptr::from_ref(self) as usize,
+        };
+        let Emitted { function, frame_offsets } = regalloc::emit(graph, &lowered, &allocation, registers, &linkage);
+        let is_linked = lowered.is_linked;
+        drop((lowered, allocation));
+        (self.backend.assemble(&function), frame_offsets, is_linked)
+    }
+
+    fn place(&self, vm: &Vm, bytes: &[u8]) -> Option<&'static [u8]> {
+        let add = || self.memory.borrow_mut().add(bytes);
+        let code = add().or_else(|| {
+            self.free_invalid_code(vm);
+            add()
+        })?;
+        self.backend.flush_instruction_cache(code);
+        Some(code)
+    }
+}

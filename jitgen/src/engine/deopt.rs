@@ -1,0 +1,227 @@
+//! Side exits: leaving compiled code for the interpreter.
+//!
+//! Exits pay so that the hot path does not. Each inlined frame gets an environment, each virtual closure a Proc and
+//! each float a box, and the interpreter then runs those frames to their end on top of the compiled one.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use monoruby_vm::bytecode::Reg;
+use monoruby_vm::{
+    Activation, Block, Env, Frame, LiveFrame, Proc, ResumedFrame, Resumption, Value, Vm, from_raw_result, to_raw_result,
+};
+use smallvec::SmallVec;
+
+use super::unit::{Location, Unit};
+use super::{Cause, Engine};
+use crate::ir::{Exit, FrameId, Origin, Reason, Val};
+use crate::lower::lir::frame;
+
+/// What a loop's code returns when it has put its state back in the interpreter's activation. It is no Ruby value.
+pub(super) const LEFT_TO_INTERPRETER: u64 = 0x34;
+
+/// These stay inline, and so on the stack where the collector sees them: inlining is not this deep.
+type Frames = SmallVec<[ResumedFrame; 24]>;
+
+/// A compiled activation that is waiting at an exit or a call.
+pub(super) struct Stopped {
+    pub unit: Rc<Unit>,
+    pub index: usize,
+    activation: *mut Activation,
+}
+
+impl Stopped {
+    pub fn exit(&self) -> &Exit {
+        &self.unit.exits[self.index]
+    }
+
+    fn word_at(&self, offset: u32) -> u64 {
+        // SAFETY: the activation is the start of the frame, and offsets come from that frame's layout.
+        unsafe { *self.activation.byte_add(offset as usize).cast() }
+    }
+
+    /// The bits in a slot of the state, unless they are virtual or dead.
+    fn word(&self, slot: usize) -> Option<u64> {
+        match *self.unit.locations.get(self.unit.states.slot(self.exit().state, slot).index())? {
+            Location::Constant(bits) => Some(bits),
+            Location::Word(offset) => Some(self.word_at(offset)),
+            _ => None,
+        }
+    }
+
+    /// A value that needs no allocation to read.
+    fn plain_value(&self, val: Val) -> Option<Value> {
+        let bits = match *self.unit.locations.get(val.index())? {
+            Location::Constant(bits) => bits,
+            Location::Word(offset) => self.word_at(offset),
+            _ => return None,
+        };
+        // SAFETY: the registers of a frame state hold Ruby values.
+        Some(unsafe { Value::from_bits(bits) })
+    }
+
+    /// The value that failed the guard.
+    pub fn culprit(&self) -> Option<Value> {
+        self.plain_value(self.exit().culprit)
+    }
+
+    /// Innermost first.
+    fn origins(&self) -> impl Iterator<Item = Origin> {
+        self.unit.states.outwards(self.unit.states.origin(self.exit().state))
+    }
+
+    fn real_env(&self, frame: FrameId) -> Option<Env> {
+        // SAFETY: this slot holds the frame's environment if it holds anything.
+        unsafe { Env::from_address(self.word(self.unit.states.frame(frame).env_slot())? as usize) }
+    }
+
+    /// For a loop entered mid-run: the activation that entered it.
+    fn interpreter_activation<'a>(&self) -> Option<&'a mut Activation> {
+        // SAFETY: that activation waits below this one, untouched, until this one returns.
+        unsafe { (self.word(self.unit.states.frame(FrameId(0)).activation_slot())? as *mut Activation).as_mut() }
+    }
+
+    /// Whether an unwinding could end, or run any code, in one of the frames.
+    fn may_catch(&self) -> bool {
+        let has_handler = |origin: Origin| {
+            self.unit.states.frame(origin.frame).code.function().handlers_at(origin.pc).next().is_some()
+        };
+        self.unit.entry_point.at_loop.is_some()
+            || self.origins().any(|origin| has_handler(origin) || self.real_env(origin.frame).is_some())
+    }
+
+    /// Outermost first.
+    fn rebuild(&self, vm: &mut Vm) -> Frames {
+        let origins: SmallVec<[Origin; 8]> = self.origins().collect();
+        let mut rebuilder = Rebuilder { stopped: self, envs: SmallVec::new(), closures: SmallVec::new() };
+        vm.without_collection(|vm| origins.into_iter().rev().map(|origin| rebuilder.frame(vm, origin)).collect())
+    }
+}
+
+struct Rebuilder<'a> {
+    stopped: &'a Stopped,
+    envs: SmallVec<[(FrameId, Env); 8]>,
+    /// A closure that is in several slots is still one object.
+    closures: SmallVec<[(Val, Proc); 4]>,
+}
+
+impl Rebuilder<'_> {
+    fn frame(&mut self, vm: &mut Vm, origin: Origin) -> ResumedFrame {
+        let stopped = self.stopped;
+        let (states, state) = (&stopped.unit.states, stopped.exit().state);
+        let layout = states.frame(origin.frame);
+        let entered_from = || stopped.interpreter_activation().filter(|_| layout.caller.is_none());
+        let env = stopped.real_env(origin.frame).or_else(|| Some(entered_from()?.promote(vm))).unwrap_or_else(|| {
+            let mut procedure = |slot| self.value(vm, states.slot(state, slot))?.as_proc();
+            let (closure, block) = (procedure(layout.closure_slot()), procedure(layout.block_slot()));
+            Env::new(vm, layout.code, closure, block.map(Block::from))
+        });
+        self.envs.push((origin.frame, env));
+        for reg in (0..layout.code.function().register_count).map(Reg) {
+            let val = states.slot(state, layout.slot(reg));
+            let Some(value) = self.value(vm, val) else { continue };
+            if let Location::Closure(_) = stopped.unit.locations[val.index()] {
+                value.as_proc().map(|procedure| Block::from(procedure).to_proc());
+            }
+            env.set(vm, reg, value);
+        }
+        ResumedFrame { env, pc: origin.pc, via: layout.via, returns_self: layout.returns_self }
+    }
+
+    fn value(&mut self, vm: &mut Vm, val: Val) -> Option<Value> {
+        match *self.stopped.unit.locations.get(val.index())? {
+            Location::Float(offset) => Some(vm.float(f64::from_bits(self.stopped.word_at(offset)))),
+            Location::ConstantFloat(number) => Some(vm.float(number)),
+            Location::Closure(closure) => {
+                if let Some(made) = self.closures.iter().find(|made| made.0 == val) {
+                    return Some(made.1.value());
+                }
+                let env = self.envs.iter().find(|it| it.0 == closure.frame)?.1;
+                let procedure = Proc::new(vm, closure.code, Some(env), env.receiver(), closure.lambda);
+                self.closures.push((val, procedure));
+                Some(procedure.value())
+            }
+            _ => self.stopped.plain_value(val),
+        }
+    }
+}
+
+/// What every exit calls. Its result is the compiled function's.
+pub(super) extern "C" fn handle_exit(vm: &mut Vm, engine: &Engine, activation: *mut Activation) -> Value {
+    let stopped = engine.stopped(activation);
+    let reason = stopped.exit().reason;
+    if reason == Reason::StackFull {
+        unlink(vm, &stopped);
+        return to_raw_result(Err(vm.stack_overflow()));
+    }
+    // SAFETY: a call's stub has stored its outcome there.
+    let outcome = (reason == Reason::AfterCall).then(|| unsafe { Value::from_bits(stopped.word_at(frame::RESULT)) });
+    let materialized = engine.take_materialized(&stopped);
+    if outcome == Some(Value::UNDEFINED) && materialized.is_none() && !stopped.may_catch() {
+        unlink(vm, &stopped);
+        return Value::UNDEFINED;
+    }
+    let frames = materialized.map_or_else(|| stopped.rebuild(vm), |frames| Frames::from_slice(&frames));
+    unlink(vm, &stopped);
+    engine.note_exit(vm, &stopped);
+    let how = outcome.map_or(Resumption::Execute, |outcome| Resumption::Complete(from_raw_result(outcome)));
+    // `stopped` keeps the code that this returns to from being freed.
+    to_raw_result(match stopped.interpreter_activation() {
+        None => vm.resume_frames(&frames, how),
+        // SAFETY: the marker is only ever compared.
+        Some(activation) => vm
+            .resume_frames_in(activation, &frames, how)
+            .map(|result| result.unwrap_or(unsafe { Value::from_bits(LEFT_TO_INTERPRETER) })),
+    })
+}
+
+fn unlink(vm: &mut Vm, stopped: &Stopped) {
+    if stopped.unit.is_linked {
+        vm.stack.top = stopped.word_at(frame::CALLER) as *mut Activation;
+    }
+}
+
+impl Engine {
+    fn stopped(&self, activation: *mut Activation) -> Stopped {
+        // SAFETY: the activation is compiled code's, which has stored where it is.
+        let site = (unsafe { (*activation).position } >> 1) as u32;
+        let unit = self.unit_with_site(site);
+        Stopped { index: (site - unit.first_site) as usize, unit, activation }
+    }
+
+    fn take_materialized(&self, stopped: &Stopped) -> Option<Vec<ResumedFrame>> {
+        if stopped.unit.is_valid() {
+            None
+        } else {
+            self.materialized.borrow_mut().remove(&(stopped.activation, stopped.unit.first_site))
+        }
+    }
+
+    pub(super) fn frames_of(
+        &self,
+        activation: *mut Activation,
+        visit: &mut dyn FnMut(LiveFrame) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let stopped = self.stopped(activation);
+        let materialized = self.materialized.borrow().get(&(activation, stopped.unit.first_site)).cloned();
+        let native = |method| LiveFrame { frame: Frame::Native(method), env: None, activation, depth: 0 };
+        stopped.exit().via.map(native).into_iter().try_for_each(&mut *visit)?;
+        for (origin, depth) in stopped.origins().zip((0..stopped.origins().count()).rev()) {
+            let layout = stopped.unit.states.frame(origin.frame);
+            let env =
+                materialized.as_ref().map_or_else(|| stopped.real_env(origin.frame), |frames| Some(frames[depth].env));
+            visit(LiveFrame { frame: Frame::Ruby { code: layout.code, pc: origin.pc }, env, activation, depth })?;
+            layout.via.map(native).into_iter().try_for_each(&mut *visit)?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Rebuilds the activation's frames now. It exits with them as soon as its call returns.
+    pub(super) fn materialize_frame(&self, vm: &mut Vm, frame: LiveFrame) -> Env {
+        let stopped = self.stopped(frame.activation);
+        let frames = stopped.rebuild(vm);
+        self.materialized.borrow_mut().insert((frame.activation, stopped.unit.first_site), frames.to_vec());
+        self.discard(vm, &stopped.unit, Cause::FrameNeeded(frames[frame.depth].env.code()));
+        frames[frame.depth].env
+    }
+}

@@ -1,0 +1,62 @@
+//! A compiled function, with what its exits and stack walks need.
+
+use std::cell::Cell;
+
+use monoruby_vm::Value;
+
+use crate::build::EntryPoint;
+use crate::ir::{Closure, Exit, Graph, Op, Repr, States, Val};
+
+/// Where a value in a frame state is, once registers have been saved.
+#[derive(Clone, Copy)]
+pub(super) enum Location {
+    Nowhere,
+    Constant(u64),
+    /// An offset in the frame.
+    Word(u32),
+    Float(u32),
+    ConstantFloat(f64),
+    Closure(Closure),
+}
+
+pub struct Unit {
+    pub entry_point: EntryPoint,
+    pub machine_code: &'static [u8],
+    pub states: States,
+    pub exits: Vec<Exit>,
+    /// How often each exit has been taken.
+    pub exit_counts: Vec<Cell<u32>>,
+    /// Compiled code reads this after each call. It is boxed so that its address is known before the code is.
+    pub(super) is_valid: Box<Cell<bool>>,
+    pub(super) first_site: u32,
+    pub(super) is_linked: bool,
+    pub(super) keeps_env: bool,
+    pub(super) locations: Vec<Location>,
+    /// The objects that the code refers to.
+    pub(super) constants: Vec<Value>,
+}
+
+impl Unit {
+    pub fn is_valid(&self) -> bool {
+        self.is_valid.get()
+    }
+
+    pub(super) fn address(&self) -> usize {
+        self.machine_code.as_ptr() as usize
+    }
+}
+
+pub(super) fn locations(graph: &Graph, frame_offsets: &[Option<u32>]) -> Vec<Location> {
+    let locate = |(node, offset): (&crate::ir::Node, &Option<u32>)| match (node.op, node.ty.repr, *offset) {
+        (Op::Constant(bits), Repr::Float, _) => Location::ConstantFloat(f64::from_bits(bits as u64)),
+        (Op::Constant(bits), ..) => Location::Constant(bits as u64),
+        (Op::VirtualClosure(closure), ..) => Location::Closure(closure),
+        (_, Repr::Float, Some(offset)) => Location::Float(offset),
+        (_, _, offset) => offset.map_or(Location::Nowhere, Location::Word),
+    };
+    graph.nodes.iter().zip(frame_offsets).map(locate).collect()
+}
+
+pub(super) fn heap_constants(graph: &Graph) -> Vec<Value> {
+    (0..graph.nodes.len() as u32).filter_map(|id| graph.known_value(Val(id))).filter(|value| value.is_heap()).collect()
+}

@@ -2,5 +2,6 @@
 
 mod directive;
 mod packer;
+mod pointer;
 mod transfer;
 mod unpacker;

@@ -4,7 +4,7 @@ use monoruby_vm::{Array, Encoding, FromValue, Keywords, RString, Result, Value, 
 use num_bigint::{BigInt, Sign};
 
 use super::directive::{Count, Digits, Directive, Number, NumberKind, Template};
-use super::transfer;
+use super::{pointer, transfer};
 
 struct Packer {
     items: Array,
@@ -24,13 +24,13 @@ fn pack(vm: &mut Vm, this: Array, template: RString, keywords: Keywords) -> Resu
     vm.check_frozen(out)?;
     let mut template = Template::new(vm, template, "pack")?;
     let mut packer = Packer { items: this, next_item: 0, out };
-    // The result is ASCII while the directives give only text, and UTF-8 once a `U` comes before any binary one.
+    // The result is text only if every directive gives text.
     let mut encoding = Some(Encoding::US_ASCII);
     while let Some(directive) = template.next(vm)? {
         encoding = match directive.letter {
             b'U' => encoding.and(Some(Encoding::UTF_8)),
             b'm' | b'M' | b'u' => encoding,
-            _ => encoding.filter(|&it| it == Encoding::UTF_8),
+            _ => None,
         };
         packer.run(vm, directive)?;
     }
@@ -103,7 +103,8 @@ impl Packer {
                 None => Err(vm.argument_error("X outside of string")),
             },
             b'@' => out.resize(vm, count.or(1, 0)),
-            _ => Err(vm.not_implemented_error("packing pointers is not supported")),
+            b'p' => self.repeat(vm, count, |vm, out, item| pointer::pack(vm, out, item, 0)),
+            _ => self.repeat(vm, Count::Absent, |vm, out, item| pointer::pack(vm, out, item, count.or(1, 1))),
         }
     }
 

@@ -4,7 +4,7 @@ use monoruby_vm::{Array, Block, Encoding, FromValue, Keywords, RString, Result, 
 use num_bigint::{BigInt, Sign};
 
 use super::directive::{Count, Digits, Directive, Number, NumberKind, Template};
-use super::transfer;
+use super::{pointer, transfer};
 
 #[derive(Clone, Copy)]
 enum Sink {
@@ -14,6 +14,8 @@ enum Sink {
 }
 
 struct Unpacker {
+    receiver: RString,
+    /// The receiver, or a copy that a block cannot change.
     data: RString,
     /// Where `@0` is.
     origin: usize,
@@ -32,16 +34,16 @@ fn unpack_first(vm: &mut Vm, this: RString, template: RString, keywords: Keyword
     unpack_into(vm, this, template, keywords, Sink::First(None))
 }
 
-fn unpack_into(vm: &mut Vm, data: RString, template: RString, keywords: Keywords, sink: Sink) -> Result<Value> {
+fn unpack_into(vm: &mut Vm, receiver: RString, template: RString, keywords: Keywords, sink: Sink) -> Result<Value> {
     let [offset] = keywords.take(vm, [sym!("offset")])?;
     let offset = offset.map_or(Ok(0), |offset| i64::from_value(vm, offset))?;
     let origin = usize::try_from(offset).map_err(|_| vm.argument_error("offset can't be negative"))?;
-    if origin > data.len() {
+    if origin > receiver.len() {
         return Err(vm.argument_error("offset outside of string"));
     }
-    let data = if matches!(sink, Sink::Block(_)) { data.frozen_copy(vm) } else { data };
+    let data = if matches!(sink, Sink::Block(_)) { receiver.frozen_copy(vm) } else { receiver };
     let mut template = Template::new(vm, template, "unpack")?;
-    let mut unpacker = Unpacker { data, origin, at: origin, sink };
+    let mut unpacker = Unpacker { receiver, data, origin, at: origin, sink };
     while !unpacker.is_satisfied()
         && let Some(directive) = template.next(vm)?
     {
@@ -111,7 +113,8 @@ impl Unpacker {
             b'x' => self.seek(vm, letter, self.at.checked_add(count.or(1, left))),
             b'X' => self.seek(vm, letter, self.at.checked_sub(count.or(1, left))),
             b'@' => self.seek(vm, letter, self.origin.checked_add(count.or(0, left))),
-            _ => Err(vm.not_implemented_error("unpacking pointers is not supported")),
+            b'p' => self.repeat(vm, count, |this, vm| this.pointer(vm, None)).map(drop),
+            _ => self.repeat(vm, Count::Absent, |this, vm| this.pointer(vm, Some(count.or(1, left)))).map(drop),
         }
     }
 
@@ -155,6 +158,12 @@ impl Unpacker {
         };
         self.at += if outcome.is_ok() { length.max(1) } else { 0 };
         outcome.map(|code| Some(Value::fixnum(code))).map_err(|message| vm.argument_error(message))
+    }
+
+    fn pointer(&mut self, vm: &mut Vm, length: Option<usize>) -> Result<Option<Value>> {
+        let Some(&address) = self.rest(vm).first_chunk() else { return Ok(None) };
+        self.at += pointer::SIZE;
+        pointer::unpack(vm, self.receiver, usize::from_ne_bytes(address), length).map(Some)
     }
 
     fn compressed(&mut self, vm: &mut Vm) -> Option<Value> {

@@ -65,7 +65,7 @@ fn options_from(vm: &mut Vm, value: Value) -> Result<u8> {
 }
 
 /// The pattern that the arguments of `Regexp.new` describe.
-pub(super) fn pattern_from(vm: &mut Vm, source: Value, options: Option<Value>) -> Result<Rc<Pattern>> {
+fn pattern_from(vm: &mut Vm, source: Value, options: Option<Value>) -> Result<Rc<Pattern>> {
     let options = options.and_then(Value::non_nil);
     if let Some(regexp) = source.as_native() {
         if options.is_some() {
@@ -115,6 +115,12 @@ fn new_instance(vm: &mut Vm, class: Class, args: &Args) -> Result<Value> {
     let regexp = vm.allocate_instance(class)?;
     vm.send_with(regexp, sym!("initialize"), args)?;
     Ok(regexp)
+}
+
+#[ruby_method("Regexp", "linear_time?", singleton)]
+fn is_linear_time(vm: &mut Vm, _: Value, source: Value, options: Option<Value>, keywords: Keywords) -> Result<bool> {
+    keywords.take(vm, [sym!("timeout")])?;
+    Ok(pattern_from(vm, source, options)?.is_linear())
 }
 
 fn try_to_regexp(vm: &mut Vm, value: Value) -> Result<Option<Native<Regexp>>> {

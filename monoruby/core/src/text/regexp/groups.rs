@@ -14,12 +14,18 @@ impl Clone for Groups {
     fn clone(&self) -> Groups {
         Groups(SmallVec::from_slice(&self.0))
     }
+
+    fn clone_from(&mut self, source: &Groups) {
+        self.0.clone_from(&source.0);
+    }
 }
 
 impl Groups {
     pub fn assign(&mut self, spans: impl IntoIterator<Item = Option<Range<usize>>>) {
         self.0.clear();
-        self.0.extend(spans.into_iter().map(|span| span.map_or(UNMATCHED, |span| (span.start, span.end))));
+        for span in spans {
+            self.0.push(span.map_or(UNMATCHED, |span| (span.start, span.end)));
+        }
     }
 
     pub fn count(&self) -> usize {

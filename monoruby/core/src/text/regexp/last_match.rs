@@ -8,6 +8,10 @@ fn current(vm: &mut Vm) -> Option<Native<MatchData>> {
     vm.last_match().as_native()
 }
 
+fn share(vm: &mut Vm) -> Value {
+    current(vm).inspect(|found| found.get_mut(vm).is_shared = true).into()
+}
+
 fn view(vm: &mut Vm, part: fn(&mut Vm, Native<MatchData>) -> Value) -> Result<Value> {
     Ok(current(vm).map(|found| part(vm, found)).into())
 }
@@ -21,7 +25,7 @@ fn assign(vm: &mut Vm, value: Value) -> Result<()> {
 }
 
 pub(super) fn define(vm: &mut Vm) {
-    vm.define_global("$~", |vm| Ok(vm.last_match()), Some(assign));
+    vm.define_global("$~", |vm| Ok(share(vm)), Some(assign));
     vm.define_global("$&", |vm| view(vm, match_data::whole), None);
     vm.define_global("$`", |vm| view(vm, match_data::pre_match), None);
     vm.define_global("$'", |vm| view(vm, match_data::post_match), None);
@@ -37,6 +41,6 @@ fn match_group(vm: &mut Vm, group: Value) -> Result<Value> {
 fn last_match(vm: &mut Vm, _: Value, group: Option<Value>) -> Result<Value> {
     match group {
         Some(group) => match_group(vm, group),
-        None => Ok(vm.last_match()),
+        None => Ok(share(vm)),
     }
 }

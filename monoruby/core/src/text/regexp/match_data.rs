@@ -20,6 +20,8 @@ pub(super) struct MatchData {
     pattern: Value,
     subject: RString,
     pub groups: Groups,
+    /// Whether Ruby code has read it from `$~`. Until then, the loop that made it may use it for its next match.
+    pub is_shared: bool,
 }
 
 type Match = Native<MatchData>;
@@ -34,12 +36,17 @@ impl NativeData for MatchData {
 impl MatchData {
     pub fn create(vm: &mut Vm, pattern: Value, subject: RString, groups: Groups) -> Match {
         let (class, subject) = (classes(vm).match_data, subject.frozen_copy(vm));
-        Native::new(vm, class, MatchData { pattern, subject, groups })
+        Native::new(vm, class, MatchData { pattern, subject, groups, is_shared: false })
     }
 
     pub fn allocate(vm: &mut Vm, class: Class) -> Result<Value> {
         let subject = RString::new(vm, "").frozen_copy(vm);
-        Ok(Native::new(vm, class, MatchData { pattern: subject.value(), subject, groups: Groups::default() }).value())
+        Ok(Native::new(
+            vm,
+            class,
+            MatchData { pattern: subject.value(), subject, groups: Groups::default(), is_shared: true },
+        )
+        .value())
     }
 }
 

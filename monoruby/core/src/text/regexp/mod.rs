@@ -3,6 +3,7 @@
 //! A [`Regexp`] object shares a cached [`pattern::Pattern`], which is compiled once for each way of reading text that
 //! it meets. Every String method searches through a [`needle::Needle`], which is a Regexp or a plain String.
 
+mod automaton;
 mod construct;
 mod display;
 mod groups;
@@ -14,6 +15,7 @@ mod needle;
 mod oniguruma;
 mod pattern;
 mod program;
+mod regular;
 mod split;
 mod substitute;
 mod timeout;
@@ -92,7 +94,6 @@ fn pattern_of(vm: &mut Vm, regexp: Native<Regexp>) -> Result<Rc<Pattern>> {
     regexp.get(vm).pattern.clone().ok_or_else(|| vm.type_error("uninitialized Regexp"))
 }
 
-#[allow(dead_code)]
 pub(crate) fn is_regexp(value: Value) -> bool {
     value.as_native::<Regexp>().is_some()
 }

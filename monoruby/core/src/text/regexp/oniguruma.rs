@@ -1,4 +1,7 @@
 //! The safe face of Oniguruma. It sees only patterns from `translate`, and only text that is valid in their encoding.
+//!
+//! Where it still differs from Ruby: `(?~x)` stops before `x` starts and not just before it ends, a backward search sees
+//! `\G` only at the place that it is trying, and an empty last round of a loop may leave other captures.
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char, c_int, c_ulong, c_void};
@@ -22,6 +25,10 @@ pub(super) struct Charset(sys::OnigEncoding);
 impl Charset {
     pub fn bytes() -> Charset {
         Charset(&raw mut sys::OnigEncodingASCII)
+    }
+
+    pub fn utf8() -> Charset {
+        Charset(&raw mut sys::OnigEncodingUTF8)
     }
 
     pub fn of(encoding: Encoding) -> Option<Charset> {
@@ -67,7 +74,13 @@ unsafe extern "C" fn note_warning(message: *const c_char) {
     // SAFETY: Oniguruma passes a C string.
     let message = unsafe { CStr::from_ptr(message) }.to_string_lossy();
     let problem = message.split(": /").next().unwrap_or_default();
-    WARNINGS.with_borrow_mut(|warnings| warnings.push(problem.into()));
+    let problem = match problem.split(' ').collect::<Vec<_>>()[..] {
+        ["nested", "repeat", "operator", first, "and", second, .., replacement] => format!(
+            "nested repeat operator '{first}' and '{second}' was replaced with {replacement} in regular expression"
+        ),
+        _ => problem.into(),
+    };
+    WARNINGS.with_borrow_mut(|warnings| warnings.push(problem));
 }
 
 /// Ruby's syntax, with the `(?W)` family of options that `translate` needs. Making it sets the library up.
@@ -101,6 +114,13 @@ pub(super) enum Start {
     At(usize),
     /// Here, and `\G` is elsewhere.
     Candidate(usize),
+}
+
+impl Start {
+    pub fn offset(self) -> usize {
+        let (Start::From(offset) | Start::At(offset) | Start::Candidate(offset)) = self;
+        offset
+    }
 }
 
 pub(super) struct Compiled {
@@ -157,7 +177,7 @@ impl Compiled {
     /// Where the successful attempt started, which `\K` makes differ from the start of group 0.
     /// `budget` limits backtracking, and 0 is no limit.
     pub fn run(&self, text: &[u8], start: Start, budget: u64, groups: &mut Groups) -> Result<Option<usize>, Failure> {
-        let (Start::From(offset) | Start::At(offset) | Start::Candidate(offset)) = start;
+        let offset = start.offset();
         let (whole, at) = (text.as_ptr_range(), text[offset..].as_ptr());
         // SAFETY: the pointers lie in `text`. The limit is global, but only one thread runs Ruby at a time.
         let status = unsafe {

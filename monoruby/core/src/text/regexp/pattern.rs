@@ -98,7 +98,7 @@ impl Pattern {
                 options |= FIXED_ENCODING;
                 compile(source, source_encoding, options, encoding)?
             }
-            None => Program::new(&translation.text, Charset::bytes(), options)?,
+            None => Program::new(translation.text, Charset::bytes(), options)?,
         };
         Ok(Pattern {
             source: source.into(),
@@ -113,6 +113,14 @@ impl Pattern {
 
     pub fn is_fixed(&self) -> bool {
         self.options & FIXED_ENCODING != 0
+    }
+
+    /// Whether every search takes linear time. UTF-8 is the hardest case of the encodings that automata read.
+    pub fn is_linear(&self) -> bool {
+        if self.is_fixed() {
+            return self.usual.is_linear();
+        }
+        compile(&self.source, self.source_encoding, self.options, Encoding::UTF_8).is_ok_and(|it| it.is_linear())
     }
 
     pub fn groups_named(&self, name: &[u8]) -> Option<&[usize]> {
@@ -157,7 +165,7 @@ fn compile(source: &[u8], encoding: Encoding, options: u8, target: Encoding) -> 
     let charset = Charset::of(target).ok_or_else(|| format!("regexps are not supported in {target}"))?;
     // An escaped byte means nothing in US-ASCII, so the text's encoding has to make sense of it.
     let encoding = if encoding == Encoding::US_ASCII && target.is_ascii_compatible() { target } else { encoding };
-    Program::new(&translate_any(source, encoding, options, target.is_unicode())?.text, charset, options)
+    Program::new(translate_any(source, encoding, options, target.is_unicode())?.text, charset, options)
 }
 
 /// Takes UTF-16 and UTF-32 through UTF-8.

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use monoruby_vm::{Array, Block, CodeRange, Conversion, Hash, RString, Result, Symbol, Value, Vm, ruby_method, sym};
+use monoruby_vm::{
+    Array, Block, CodeRange, Conversion, Hash, Native, RString, Result, Symbol, Value, Vm, ruby_method, sym,
+};
 
 use super::groups::Groups;
-use super::match_data::{cut_groups, number_of_name, undefined_name_error};
+use super::match_data::{MatchData, cut_groups, number_of_name, undefined_name_error};
 use super::needle::Needle;
 use crate::text::support::{append, append_part, char_width, decode_char, invalid_bytes_error};
 
@@ -16,12 +18,13 @@ struct Matches {
     groups: Groups,
     from: usize,
     any: bool,
+    published: Option<Native<MatchData>>,
 }
 
 impl Matches {
     fn new(vm: &mut Vm, receiver: RString, pattern: Value) -> Result<Matches> {
         let (needle, subject) = Needle::for_iteration(vm, pattern, receiver)?;
-        Ok(Matches { needle, subject, groups: Groups::default(), from: 0, any: false })
+        Ok(Matches { needle, subject, groups: Groups::default(), from: 0, any: false, published: None })
     }
 
     fn next(&mut self, vm: &mut Vm) -> Result<Option<Range<usize>>> {
@@ -36,8 +39,14 @@ impl Matches {
     }
 
     /// Sets `$~` to the latest match.
-    fn publish(&self, vm: &mut Vm) {
-        self.needle.conclude(vm, self.subject, self.any.then_some(&self.groups));
+    fn publish(&mut self, vm: &mut Vm) {
+        match self.published.filter(|found| !found.get(vm).is_shared) {
+            Some(found) => {
+                found.get_mut(vm).groups.clone_from(&self.groups);
+                vm.set_last_match(found.value());
+            }
+            None => self.published = self.needle.conclude(vm, self.subject, self.any.then_some(&self.groups)),
+        }
     }
 
     fn check_unmodified(&self, vm: &mut Vm, receiver: RString) -> Result<()> {
@@ -66,7 +75,7 @@ impl Replacement {
         Ok(Some(if text.as_bytes(vm).contains(&b'\\') { Replacement::Template(text) } else { Replacement::Text(text) }))
     }
 
-    fn append_to(self, vm: &mut Vm, out: RString, matches: &Matches) -> Result<()> {
+    fn append_to(self, vm: &mut Vm, out: RString, matches: &mut Matches) -> Result<()> {
         let value = match self {
             Replacement::Text(text) => return append(vm, out, text),
             Replacement::Template(template) => return expand(vm, out, template, matches),
@@ -166,7 +175,7 @@ fn substitute(
     while let Some(found) = next {
         append_part(vm, out, subject, copied..found.start.max(copied))?;
         copied = found.end.max(copied);
-        replacement.append_to(vm, out, &matches)?;
+        replacement.append_to(vm, out, &mut matches)?;
         matches.check_unmodified(vm, this)?;
         next = if all { matches.next(vm)? } else { None };
     }

@@ -1,5 +1,5 @@
-//! `Regexp.timeout`. A search cannot be paused, so one under a time limit runs on a budget of backtracking steps, and
-//! starts again with a larger one while there is time.
+//! `Regexp.timeout` and interrupts. A search cannot be paused, so it runs on a budget of backtracking steps. When that
+//! is spent, the clock and signals are looked at, and it starts again with a larger one.
 
 use std::time::Instant;
 
@@ -10,7 +10,10 @@ use super::oniguruma::{Failure, MAX_TEXT, Start};
 use super::program::Program;
 use super::{Regexp, State, classes, pattern_of};
 
-const FIRST_BUDGET: u64 = 1 << 16;
+const FIRST_TIMED_BUDGET: u64 = 1 << 16;
+/// So large that only a search that has run away starts again.
+const FIRST_BUDGET: u64 = 1 << 25;
+const BUDGET_PER_BYTE: u64 = 64;
 /// The seconds in 2^64 nanoseconds.
 const LONGEST: f64 = 18_446_744_073.709_553;
 
@@ -41,7 +44,8 @@ pub(super) fn run(
         return Err(vm.range_error("string too long for a regexp"));
     }
     let clock = timeout.map(|seconds| (Instant::now(), seconds));
-    let mut budget = clock.map_or(0, |_| FIRST_BUDGET);
+    let mut budget =
+        if clock.is_some() { FIRST_TIMED_BUDGET } else { FIRST_BUDGET + BUDGET_PER_BYTE * subject.len() as u64 };
     loop {
         match program.run(subject.as_bytes(vm), start, budget, groups) {
             Ok(found) => return Ok(found),
@@ -51,13 +55,18 @@ pub(super) fn run(
             }
             Err(Failure::OverBudget) => {}
         }
+        let before = subject.copy(vm);
+        vm.poll()?;
+        if !subject.equals(before) {
+            return Err(vm.runtime_error("string modified"));
+        }
         let used = clock.map_or(0.0, |(began, seconds)| began.elapsed().as_secs_f64() / seconds);
         if used >= 1.0 {
             let class = classes(vm).timeout_error;
             return Err(vm.error(class, "regexp match timeout"));
         }
         // Large steps waste little on reruns, but the last one should not run far past the limit.
-        budget = (budget as f64 * (1.0 / used).clamp(1.5, 16.0)) as u64;
+        budget = (budget as f64 * (1.0 / used).clamp(1.5, 3.0)) as u64;
     }
 }
 

@@ -6,6 +6,7 @@
 //! | `(?a)` | `(?P)` |
 //! | `\u{…}`, and bytes escaped one by one | The characters themselves. |
 //! | `\y`, `\Y` | Plain letters, where Oniguruma has anchors. |
+//! | Assertions may be repeated. | Only inside a group with options, so they get one. |
 //!
 //! Comments and the white space of `/x` are dropped, so the result is always compiled without that option.
 
@@ -35,7 +36,10 @@ struct Translator<'a> {
     /// Whether the text to be matched is Unicode.
     for_unicode: bool,
     mode: Mode,
-    outer_modes: Vec<Mode>,
+    /// For each open group, the mode around it and where it starts in the output.
+    open_groups: Vec<(Mode, usize)>,
+    /// Where the latest assertion starts in the output.
+    last_assertion: Option<usize>,
     class_depth: usize,
     out: Translation,
 }
@@ -47,7 +51,8 @@ pub(super) fn translate(source: &[u8], encoding: Encoding, extended: bool, for_u
         encoding,
         for_unicode,
         mode: Mode { extended, unicode_classes: false },
-        outer_modes: Vec::new(),
+        open_groups: Vec::new(),
+        last_assertion: None,
         class_depth: 0,
         out: Translation { text: Vec::with_capacity(source.len() + 16), fixed_encoding: None, has_property: false },
     };
@@ -109,9 +114,13 @@ impl<'a> Translator<'a> {
             _ if self.class_depth > 0 => self.copy(1),
             b'(' => self.open_group()?,
             b')' => {
-                self.mode = self.outer_modes.pop().unwrap_or(self.mode);
                 self.copy(1);
+                if let Some((mode, start)) = self.open_groups.pop() {
+                    self.mode = mode;
+                    self.allow_repetition(start);
+                }
             }
+            b'^' | b'$' => self.assertion(1),
             b'#' if self.mode.extended => {
                 self.take(self.rest.iter().position(|&it| it == b'\n').unwrap_or(self.rest.len()));
             }
@@ -122,6 +131,22 @@ impl<'a> Translator<'a> {
             _ => self.copy(1),
         }
         Ok(())
+    }
+
+    fn assertion(&mut self, length: usize) {
+        let start = self.out.text.len();
+        self.last_assertion = Some(start);
+        self.copy(length);
+        self.allow_repetition(start);
+    }
+
+    /// Wraps the output from `start` on, if it holds an assertion and a quantifier comes next.
+    fn allow_repetition(&mut self, start: usize) {
+        let next = if self.mode.extended { self.rest.trim_ascii_start() } else { self.rest };
+        if self.last_assertion >= Some(start) && matches!(next, [b'*' | b'+' | b'?' | b'{', ..]) {
+            self.out.text.splice(start..start, *b"(?-:");
+            self.emit(")");
+        }
     }
 
     /// Keeps the tokens around dropped white space apart, where together they would spell another.
@@ -166,9 +191,13 @@ impl<'a> Translator<'a> {
                 }
             }
         }
-        self.outer_modes.push(self.mode);
+        self.open_groups.push((self.mode, self.out.text.len()));
+        if matches!(self.rest, [_, b'?', b'=' | b'!', ..] | [_, b'?', b'<', b'=' | b'!', ..]) {
+            self.last_assertion = Some(self.out.text.len());
+        }
         match self.rest {
             [_, b'?', b'-' | b'a'..=b'z' | b'A'..=b'Z', ..] => return self.options(),
+            [_, b'?', b'(', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => return Err("invalid condition pattern"),
             [_, b'?', ..] => self.copy(2),
             _ => self.copy(1),
         }
@@ -200,7 +229,7 @@ impl<'a> Translator<'a> {
         self.out.text.extend(letters(true).chain([b'-']).chain(letters(false)));
         self.emit(end);
         if end == b")" {
-            self.outer_modes.pop();
+            self.open_groups.pop();
         }
         Ok(())
     }
@@ -221,6 +250,7 @@ impl<'a> Translator<'a> {
                 self.out.has_property = true;
                 self.copy(2);
             }
+            [b'A' | b'Z' | b'z' | b'G' | b'K' | b'b' | b'B', ..] if self.class_depth == 0 => self.assertion(2),
             [b'y' | b'Y' | 0x80.., ..] => _ = self.take(1),
             _ => self.copy(2),
         }

@@ -26,7 +26,7 @@ end
 
 warm_up = ["x", "é"]
 (ARGV[1] || 60).to_i.times do
-  regexp = Regexp.new(pattern(2))
+  regexp = Regexp.new(pick(["", "", "^"]) + pattern(pick([0, 1, 2])))
   texts = Array.new(12) { |index| Array.new(index) { pick(["a", "a", "b", "A", " ", ".", "\n", index.even? ? "é" : "b"]) }.join }
   cold = results(regexp, texts)
   warm_up.each { |text| 8000.times { regexp.match?(text) } }

@@ -1,11 +1,19 @@
 //! The command line's JIT options.
 
 use std::io;
+use std::path::PathBuf;
+use std::rc::Rc;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use diagnostics::{Diagnostics, Settings, Stage, StatsFormat, WriteError};
 use jitgen::machine::Backend;
 use jitgen::{Engine, Options};
 use monoruby::{Status, Vm};
+use monoruby_core::system;
 
+const CHECK_FAILED: Status = Status::Code(3);
+
+// A value must be attached with `=`, so that a forgotten one cannot make the program's file an output.
 #[derive(clap::Args)]
 #[command(next_help_heading = "JIT")]
 pub struct JitOptions {
@@ -17,9 +25,48 @@ pub struct JitOptions {
     #[arg(long, value_name = "N")]
     jit_threshold: Option<u32>,
 
+    /// Keep at most this much machine code; what does not fit is interpreted
+    #[arg(long, value_name = "MB", require_equals = true, default_value_t = 128)]
+    jit_mem_size: u16,
+
     /// Exercise the JIT's rare paths, to test it
     #[arg(long)]
     jit_stress: bool,
+
+    /// Log each compile, exit, invalidation and recompile, to FILE or standard error
+    #[arg(long, value_name = "FILE", require_equals = true)]
+    jit_log: Option<Option<PathBuf>>,
+
+    /// Print the JIT's and the collector's totals at exit
+    #[arg(long, value_name = "FORMAT", require_equals = true, num_args = 0..=1, default_missing_value = "text")]
+    #[arg(value_parser = one_of(&[("text", StatsFormat::Text), ("json", StatsFormat::Json)]))]
+    jit_stats: Option<StatsFormat>,
+
+    /// Print these stages of each compile, separated by commas
+    #[arg(long, value_name = "STAGES", require_equals = true, value_delimiter = ',')]
+    #[arg(value_parser = one_of(&[("bytecode", Stage::Bytecode), ("ir", Stage::Ir), ("asm", Stage::Asm)]))]
+    jit_dump: Vec<Stage>,
+
+    /// Dump only the methods that have NAME in their name
+    #[arg(long, value_name = "NAME", require_equals = true, requires = "jit_dump")]
+    jit_filter: Option<String>,
+
+    /// Write a page that shows source, IR and machine code side by side
+    #[arg(long, value_name = "FILE.html", require_equals = true)]
+    jit_report: Option<PathBuf>,
+
+    /// Exit with status 3 if hot code keeps exiting, keeps being recompiled or stays interpreted
+    #[arg(long, conflicts_with = "no_jit")]
+    jit_check: bool,
+
+    /// Name compiled code for `perf report`
+    #[arg(long)]
+    jit_perf: bool,
+}
+
+fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0))
+        .map(|name| choices.iter().find(|choice| choice.0 == name).expect("no other name is accepted").1)
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -32,56 +79,49 @@ fn host_backend() -> Box<dyn Backend> {
     Box::new(asm_arm64::Arm64Backend::new())
 }
 
+fn cannot_write(WriteError { path, cause }: WriteError) -> String {
+    format!("cannot write {}: {}", path.display(), system::describe(&cause))
+}
+
 impl JitOptions {
+    fn names_code_for_perf(&self) -> bool {
+        self.jit_perf || cfg!(feature = "perf")
+    }
+
+    /// `None` if there is nothing to show. The JIT then gathers nothing.
+    pub fn open_diagnostics(&self) -> Result<Option<Rc<Diagnostics>>, String> {
+        let settings = Settings {
+            log: self.jit_log.clone(),
+            stats: self.jit_stats,
+            dump: self.jit_dump.clone(),
+            filter: self.jit_filter.clone(),
+            report: self.jit_report.clone(),
+            check: self.jit_check,
+            perf: self.names_code_for_perf(),
+            profile: cfg!(feature = "profile"),
+        };
+        (settings != Settings::default())
+            .then(|| Diagnostics::open(settings).map(Rc::new).map_err(cannot_write))
+            .transpose()
+    }
+
     /// Called before the core library is defined.
-    pub fn install(&self, vm: &mut Vm) -> io::Result<()> {
+    pub fn install(&self, vm: &mut Vm, diagnostics: Option<Rc<Diagnostics>>) -> io::Result<()> {
         if !self.no_jit {
-            let options = Options { threshold: self.jit_threshold, stress: self.jit_stress, code_limit: 128 << 20 };
-            let observer = std::env::var("JITDBG").ok().map(|it| std::rc::Rc::new(Debugging(it)) as _);
-            Engine::install(vm, host_backend(), options, observer)?;
+            let options = Options {
+                threshold: self.jit_threshold,
+                stress: self.jit_stress,
+                code_limit: usize::from(self.jit_mem_size) << 20,
+                unique_addresses: self.names_code_for_perf(),
+            };
+            Engine::install(vm, host_backend(), options, diagnostics.map(|it| it as _))?;
         }
         Ok(())
     }
-
-    /// Called after the program has ended and its output is flushed.
-    pub fn finish(&self, _vm: &mut Vm, status: Status) -> Status {
-        status
-    }
 }
 
-struct Debugging(String);
-
-impl jitgen::Observer for Debugging {
-    fn compiled(&self, vm: &Vm, it: &jitgen::Compilation) {
-        let label = it.entry_point.code.label();
-        eprintln!(
-            "compile {label} {:?} nodes={} bytes={} {:?}",
-            it.entry_point.at_loop.map(|it| it.pc),
-            it.graph.nodes.len(),
-            it.machine_code.len(),
-            it.duration
-        );
-        if !self.0.is_empty() && label.contains(&self.0) {
-            eprintln!("{}", it.graph.to_text(vm));
-            for (offset, text) in it.backend.disassemble(it.assembled) {
-                eprintln!("{:x} {text}", it.machine_code.as_ptr() as usize + offset as usize);
-            }
-        }
-    }
-    fn exited(&self, _: &Vm, unit: &jitgen::Unit, exit: usize, culprit: Option<monoruby_vm::Value>) {
-        let (it, count) = (unit.exits[exit], unit.exit_counts[exit].get());
-        if count.is_power_of_two() && count.trailing_zeros() % 4 == 0 {
-            eprintln!(
-                "exit x{count} {} {:?} {} {:?} {culprit:?}",
-                unit.entry_point.code.label(),
-                it.reason,
-                it.site.0.label(),
-                it.site.0.position(it.site.1)
-            );
-        }
-    }
-    fn discarded(&self, _: &Vm, unit: &jitgen::Unit, cause: jitgen::Cause) {
-        eprintln!("discard {} {}", unit.entry_point.code.label(), matches!(cause, jitgen::Cause::Exits));
-    }
-    fn ran_out_of_memory(&self, _: &Vm, _: jitgen::build::EntryPoint) {}
+/// Called after the program has ended and its output is flushed.
+pub fn finish(diagnostics: &Diagnostics, vm: &Vm, status: Status) -> Result<Status, String> {
+    let passed = diagnostics.finish(vm).map_err(cannot_write)?;
+    Ok(if passed || matches!(status, Status::Signal(_)) { status } else { CHECK_FAILED })
 }

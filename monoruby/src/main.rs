@@ -24,7 +24,7 @@ fn main() {
     status.exit()
 }
 
-/// The error is for what goes wrong before there is a VM to raise it in.
+/// The error is for what goes wrong while there is no program to raise it in.
 fn run(options: &Options) -> Result<Status, String> {
     if options.prints_version() {
         writeln!(std::io::stdout(), "{}", system::DESCRIPTION).map_err(|error| system::describe(&error))?;
@@ -37,8 +37,9 @@ fn run(options: &Options) -> Result<Status, String> {
 
     // The VM is never dropped: the system takes its memory back faster than finalisers would.
     let cannot_start = |error| format!("cannot start: {}", system::describe(&error));
+    let diagnostics = options.jit.open_diagnostics()?;
     let vm = Box::leak(Vm::new().map_err(cannot_start)?);
-    options.jit.install(vm).map_err(cannot_start)?;
+    options.jit.install(vm, diagnostics.clone()).map_err(cannot_start)?;
     let status = system::handle_signals(vm, |vm| {
         monoruby::run(vm, |vm| {
             options.set_warnings(vm)?;
@@ -57,5 +58,5 @@ fn run(options: &Options) -> Result<Status, String> {
             system::run_main(vm, Program { text, path: &name, first_line: 1, encoding: None }).map(drop)
         })
     });
-    Ok(options.jit.finish(vm, status))
+    diagnostics.map_or(Ok(status), |diagnostics| jit::finish(&diagnostics, vm, status))
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use monoruby_vm::Vm;
 
 use super::unit::{self, Unit};
-use super::{Compilation, Engine, deopt};
+use super::{Compilation, Engine, Obstacle, deopt};
 use crate::build::{self, Built, EntryPoint};
 use crate::ir::Graph;
 use crate::lower::{self, Settings};
@@ -39,7 +39,7 @@ impl Engine {
         let is_valid = Box::new(Cell::new(true));
         let (assembled, frame_offsets, is_linked) = self.generate(&graph, first_site, &is_valid);
         let Some(machine_code) = self.place(vm, &assembled.bytes) else {
-            self.observe(|observer| observer.ran_out_of_memory(vm, entry_point));
+            self.observe(|observer| observer.stayed_interpreted(entry_point, Obstacle::MemoryFull, 0));
             return None;
         };
         self.next_site.set(first_site + graph.exits.len() as u32 + 1);
@@ -87,7 +87,7 @@ impl Engine {
         let registers = self.backend.registers();
         let settings = Settings {
             first_site,
-            marks: self.observer.is_some(),
+            observer: self.observer.clone(),
             stress_counter: self.stress_counter.as_ptr() as usize,
         };
         let lowered = lower::lower(graph, &settings);

@@ -3,6 +3,7 @@
 mod compile;
 mod deopt;
 mod memory;
+mod observer;
 mod tiering;
 mod unit;
 
@@ -10,7 +11,6 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::rc::{Rc, Weak};
-use std::time::Duration;
 
 use hashbrown::{HashMap, HashSet};
 use monoruby_vm::heap::Collection;
@@ -18,12 +18,11 @@ use monoruby_vm::{Activation, Change, Code, EntryStub, Env, Jit, LiveFrame, Resu
 
 pub use self::compile::optimize;
 use self::memory::CodeMemory;
+pub use self::observer::*;
 use self::tiering::{Account, History};
 pub use self::unit::Unit;
-use crate::build::EntryPoint;
 use crate::dependencies::Assumption;
-use crate::ir::Graph;
-use crate::machine::{Assembled, Backend};
+use crate::machine::Backend;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -33,40 +32,8 @@ pub struct Options {
     pub stress: bool,
     /// The most bytes of machine code.
     pub code_limit: usize,
-}
-
-/// Why compiled code was discarded.
-#[derive(Clone, Copy)]
-pub enum Cause {
-    /// Its exits have cost enough to compile it again.
-    Exits,
-    /// A newer version covers it.
-    Replaced,
-    Broken(Assumption),
-    /// A builtin needed the environment of this code, which had been optimised away.
-    FrameNeeded(&'static Code),
-}
-
-/// Everything about one compile, while it is at hand.
-pub struct Compilation<'a> {
-    pub entry_point: EntryPoint,
-    pub graph: &'a Graph,
-    pub assembled: &'a Assembled,
-    pub machine_code: &'static [u8],
-    pub backend: &'a dyn Backend,
-    pub duration: Duration,
-}
-
-/// Hears what the JIT does. Without one, none of this is gathered.
-pub trait Observer {
-    fn compiled(&self, vm: &Vm, compilation: &Compilation);
-
-    /// `exit` is an index into the unit's exits.
-    fn exited(&self, vm: &Vm, unit: &Unit, exit: usize, culprit: Option<Value>);
-
-    fn discarded(&self, vm: &Vm, unit: &Unit, cause: Cause);
-
-    fn ran_out_of_memory(&self, vm: &Vm, entry_point: EntryPoint);
+    /// Gives no address to a second function, so that a profiler can name each.
+    pub unique_addresses: bool,
 }
 
 type Dependents = Vec<(Weak<Unit>, Assumption)>;
@@ -117,6 +84,7 @@ impl Engine {
             materialized: RefCell::default(),
             stress_counter: Cell::new(1),
         }));
+        engine.observe(|observer| observer.started(stub));
         vm.install_jit(engine);
         Ok(engine)
     }
@@ -142,7 +110,9 @@ impl Engine {
         self.invalid.borrow_mut().retain(|first_site| {
             let is_needed = in_use.contains(first_site) || Rc::strong_count(&units[first_site]) > 1;
             if let Some(unit) = (!is_needed).then(|| units.remove(first_site)).flatten() {
-                self.memory.borrow_mut().release(unit.machine_code);
+                if !self.options.unique_addresses {
+                    self.memory.borrow_mut().release(unit.machine_code);
+                }
                 self.materialized.borrow_mut().retain(|key, _| key.1 != *first_site);
             }
             is_needed
@@ -188,7 +158,9 @@ impl Jit for Engine {
     }
 
     #[cfg(feature = "profile")]
-    fn method_cache_missed(&self, _site: &'static monoruby_vm::Site) {}
+    fn method_cache_missed(&self, vm: &Vm, site: &'static monoruby_vm::Site) {
+        self.observe(|observer| observer.method_cache_missed(vm, site));
+    }
 
     fn trace(&self, tracer: &mut Tracer) {
         self.units.borrow().values().flat_map(|unit| &unit.constants).for_each(|&value| tracer.mark(value));

@@ -12,7 +12,7 @@ use monoruby_vm::{Activation, Block, Code, Raised, Result, Value, Vm};
 
 use super::deopt::{LEFT_TO_INTERPRETER, Stopped};
 use super::unit::Unit;
-use super::{Cause, Engine};
+use super::{Cause, Engine, Obstacle};
 use crate::build::{EntryPoint, LoopEntry};
 use crate::lessons::Lessons;
 
@@ -36,6 +36,8 @@ pub(super) struct History {
     /// The function's count of interpreted calls at the last compile, less the calls that have exited since.
     calls_before: u32,
     versions: u32,
+    /// The last version did not fit in code memory.
+    found_no_room: bool,
     whole: Option<Rc<Unit>>,
     loops: Vec<Rc<Unit>>,
 }
@@ -72,9 +74,18 @@ impl Engine {
         })
     }
 
-    fn is_due(&self, vm: &Vm, account: Account) -> bool {
-        self.charge(account, self.step() as u64 + 1)
-            && monoruby_vm::heap::stack_pointer() > vm.stack.native_limit + COMPILER_STACK
+    fn is_due(&self, vm: &Vm, entry_point: EntryPoint) -> bool {
+        let (account, work) = (entry_point.account(), self.step() as u64 + 1);
+        let is_worth_it = self.charge(account, work);
+        let has_stack = monoruby_vm::heap::stack_pointer() > vm.stack.native_limit + COMPILER_STACK;
+        self.observe(|observer| {
+            if self.with_history(account, |history| history.found_no_room) {
+                observer.stayed_interpreted(entry_point, Obstacle::MemoryFull, work);
+            } else if is_worth_it && !has_stack {
+                observer.stayed_interpreted(entry_point, Obstacle::StackTooDeep, work);
+            }
+        });
+        is_worth_it && has_stack
     }
 
     /// Compiles a version that replaces the function's others, if it is for the whole function.
@@ -88,6 +99,7 @@ impl Engine {
         let unit = self.compile(vm, entry_point);
         self.with_history(account, |history| {
             (history.work, history.calls_before, history.versions) = (0, code.calls.get(), history.versions + 1);
+            history.found_no_room = unit.is_none();
             match entry_point.at_loop {
                 Some(_) => history.loops.extend(unit.clone()),
                 None => {
@@ -107,7 +119,7 @@ impl Engine {
     pub(super) fn on_hot_method(&self, vm: &mut Vm, code: &'static Code) {
         if Engine::can_compile_whole(code) {
             code.countdown.set(self.step());
-            if self.is_due(vm, (code, None)) {
+            if self.is_due(vm, EntryPoint { code, at_loop: None }) {
                 self.add_version(vm, EntryPoint { code, at_loop: None });
             }
         }
@@ -125,7 +137,7 @@ impl Engine {
         let mut unit = self.with_history(account, |history| {
             history.loops.iter().find(|unit| unit.entry_point == entry_point).cloned()
         });
-        if unit.is_none() && self.is_due(vm, account) {
+        if unit.is_none() && self.is_due(vm, entry_point) {
             let calls = self.with_history(account, |history| code.calls.get().wrapping_sub(history.calls_before));
             if calls >= CALLS_FOR_WHOLE && Engine::can_compile_whole(code) {
                 self.add_version(vm, EntryPoint { code, at_loop: None });

@@ -41,6 +41,11 @@ impl Unit {
         self.is_valid.get()
     }
 
+    /// No other unit ever has the same.
+    pub fn id(&self) -> u32 {
+        self.first_site
+    }
+
     pub(super) fn address(&self) -> usize {
         self.machine_code.as_ptr() as usize
     }

@@ -7,6 +7,7 @@ mod folding;
 mod layout;
 pub mod lir;
 mod memory;
+mod observed;
 
 use std::mem::offset_of;
 
@@ -15,6 +16,8 @@ use monoruby_vm::{Stacks, Vm};
 
 use self::folding::Folding;
 use self::lir::{Call, Lir, LirBlock, LirFunction, VReg, frame};
+use self::observed::TERMINATOR_MARK;
+pub use self::observed::origin_of_mark;
 use crate::ir::{BlockId, Callable, ExitId, Graph, Op, Repr, Routine, Terminator, Val};
 use crate::machine::{Address, Base, BinaryOp, CallTarget, Comparison, Condition, Inst, Label, Operand, Width};
 
@@ -22,8 +25,8 @@ use crate::machine::{Address, Base, BinaryOp, CallTarget, Comparison, Condition,
 pub struct Settings {
     /// The number of exit 0 among all the exits of all compiled code.
     pub first_site: u32,
-    /// Whether to mark where each node's instructions start.
-    pub marks: bool,
+    /// With one, the code marks where each node's instructions start, and calls its probes.
+    pub observer: Option<std::rc::Rc<dyn crate::Observer>>,
     /// A counter that `--jit-stress` decides by.
     pub stress_counter: usize,
 }
@@ -36,6 +39,7 @@ struct Lowering<'a> {
     code: Vec<Lir>,
     /// The Floats that the current block has boxed.
     boxes: HashMap<Val, VReg>,
+    last_mark: u32,
 }
 
 const STACK_TOP: usize = offset_of!(Vm, stack) + offset_of!(Stacks, top);
@@ -69,9 +73,6 @@ impl From<i64> for Operand<VReg> {
     }
 }
 
-/// A terminator's mark is its block's number with this bit set. A node's is its own number.
-pub const TERMINATOR_MARK: u32 = 1 << 31;
-
 pub fn lower(graph: &Graph, settings: &Settings) -> LirFunction {
     let nodes = || graph.blocks.iter().flat_map(|block| &block.nodes);
     let function = LirFunction {
@@ -82,7 +83,7 @@ pub fn lower(graph: &Graph, settings: &Settings) -> LirFunction {
         is_linked: nodes().any(|&val| matches!(graph[val].op, Op::Call { .. })),
     };
     let mut lowering =
-        Lowering { graph, settings, folding: Folding::new(graph), function, code: Vec::new(), boxes: HashMap::new() };
+        Lowering { graph, settings, folding: Folding::new(graph), function, code: Vec::new(), boxes: HashMap::new(), last_mark: 0 };
     layout::order(graph).into_iter().for_each(|block| lowering.lower_block(block));
     lowering.function
 }
@@ -103,12 +104,6 @@ impl Lowering<'_> {
         self.mark(id.0 | TERMINATOR_MARK);
         self.lower_terminator(id);
         self.function.blocks.push(LirBlock { id, frequency: graph[id].frequency, code: self.code.drain(..).collect() });
-    }
-
-    fn mark(&mut self, mark: u32) {
-        if self.settings.marks {
-            self.inst(Inst::Mark(mark));
-        }
     }
 
     fn prologue(&mut self) {
@@ -254,6 +249,7 @@ impl Lowering<'_> {
     }
 
     fn lower_call(&mut self, result: VReg, target: Callable, (registers, values): (&[Val], &[Val]), exit: ExitId) {
+        self.probe_call(target, registers, values);
         for (offset, &value) in (frame::OUTGOING..).step_by(8).zip(values) {
             let value = self.operand(value);
             self.store(in_frame(offset), value);
@@ -275,6 +271,7 @@ impl Lowering<'_> {
     }
 
     fn call_leaf(&mut self, routine: Routine, args: Vec<Operand<VReg>>, result: VReg) {
+        self.probe_call(Callable::Routine(routine), &[], &[]);
         let target = CallTarget::Address(routine.address);
         self.code.push(Lir::Call(Box::new(Call {
             target,

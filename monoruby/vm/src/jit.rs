@@ -59,7 +59,7 @@ pub trait Jit {
 
     /// A call has had to look its method up.
     #[cfg(feature = "profile")]
-    fn method_cache_missed(&self, site: &'static crate::Site);
+    fn method_cache_missed(&self, vm: &Vm, site: &'static crate::Site);
 
     fn trace(&self, tracer: &mut Tracer);
 

@@ -142,7 +142,7 @@ impl Vm {
     ) -> Result<std::result::Result<&'static Method, Miss>> {
         #[cfg(feature = "profile")]
         if let Some(jit) = self.jit {
-            jit.method_cache_missed(site);
+            jit.method_cache_missed(self, site);
         }
         let callee = site.call().callee;
         match callee {

@@ -143,6 +143,7 @@ impl Child {
         Child { offset: 0, image: &[], function: OnceCell::from(Box::new(function)) }
     }
 
+    #[inline]
     pub fn get(&self) -> &Function {
         self.function.get_or_init(|| Box::new(Function::decode(self.image, self.offset)))
     }

@@ -13,6 +13,9 @@ use num_bigint::{BigInt, Sign};
 use crate::interpreter::Insn;
 use crate::{Class, Encoding, LexicalScope, RString, Symbol, Value, Vm};
 
+/// So many arguments always fit in the margin of the register stack.
+pub(crate) const MAX_PLAIN_ARITY: usize = 128;
+
 /// Which method a piece of code is the body of, for `super`, `__method__` and backtraces.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MethodIdentity {
@@ -65,6 +68,7 @@ pub(crate) struct Layout {
     /// Closures outlive the register stack, so their environment goes on the heap.
     pub on_heap: bool,
     pub spreads_array: bool,
+    pub is_iterator: bool,
 }
 
 struct Linked {
@@ -108,6 +112,7 @@ impl Code {
             plain_arity: -1,
             on_heap: false,
             spreads_array: false,
+            is_iterator: false,
         };
         Box::leak(Box::new(Code {
             entry: Cell::new(crate::interpreter::entry_from_compiled_code as *const () as usize),
@@ -156,6 +161,12 @@ impl Code {
         is_users.then(|| (self.source.path.as_str(), self.function().position.line))
     }
 
+    #[inline(always)]
+    pub(crate) fn count_call(&self) {
+        self.calls.set(self.calls.get().wrapping_add(1));
+        self.countdown.set(self.countdown.get() - 1);
+    }
+
     pub fn encoding(&self) -> Encoding {
         Encoding::find(&self.source.encoding).unwrap_or(Encoding::UTF_8)
     }
@@ -176,7 +187,11 @@ impl Code {
         let literals = function.literals.iter().map(|literal| vm.literal_value(literal, &names, encoding)).collect();
         let children = function.children.iter().map(|_| Cell::new(None)).collect();
         let linked = self.linked.get_or_init(|| Linked { names, literals, children, insns: OnceCell::new() });
-        let insns = linked.insns.get_or_init(|| crate::interpreter::translate(vm, self));
+        let yields = |op: &Op| matches!(op, Op::Call(call) if call.callee == monoruby_bytecode::Callee::Yield);
+        let is_iterator = function.kind == FunctionKind::Method
+            && function.ops.contains(&Op::Loop)
+            && function.ops.iter().any(yields);
+        let insns = linked.insns.get_or_init(|| crate::interpreter::translate(vm, self, is_iterator));
         let parameters = &function.parameters;
         let plain = parameters.bound_count() == usize::from(parameters.required)
             && parameters.keyword_rest == monoruby_bytecode::KeywordRest::Absent;
@@ -185,9 +200,14 @@ impl Code {
             registers: function.register_count,
             locals: function.locals.len() as u16 + 1,
             bound: parameters.bound_count() as u16 + 1,
-            plain_arity: if plain && parameters.required < 128 { parameters.required as i16 } else { -1 },
+            plain_arity: if plain && usize::from(parameters.required) < MAX_PLAIN_ARITY {
+                parameters.required as i16
+            } else {
+                -1
+            },
             on_heap: function.ops.iter().any(|op| op.closure().is_some()),
             spreads_array: parameters.spreads_array(),
+            is_iterator,
         });
     }
 
@@ -236,14 +256,9 @@ impl Code {
     }
 
     /// Whether it has a loop and yields. Such code is compiled for each block that it is given.
+    #[inline]
     pub fn is_iterator(&self) -> bool {
-        let function = self.function();
-        function.kind == FunctionKind::Method
-            && function.ops.iter().any(|op| matches!(op, Op::Loop))
-            && function
-                .ops
-                .iter()
-                .any(|op| matches!(op, Op::Call(call) if call.callee == monoruby_bytecode::Callee::Yield))
+        self.layout.get().is_iterator
     }
 
     /// The linked code of one of its block literals.

@@ -70,6 +70,16 @@ impl Env {
         }
     }
 
+    /// Sets the locals that are not parameters to nil.
+    #[inline(always)]
+    pub(crate) fn clear_locals(self) {
+        let layout = self.code().layout.get();
+        for local in layout.bound..layout.locals {
+            // SAFETY: the register exists. The write is volatile so that so short a loop is not vectorised.
+            unsafe { self.registers().add(local.into()).write_volatile(Value::NIL) };
+        }
+    }
+
     /// On the heap, with every register false. The code must be linked.
     #[inline]
     pub fn new(vm: &mut Vm, code: &'static Code, closure: Option<Proc>, block: Option<Block>) -> Env {

@@ -2,6 +2,8 @@
 
 use crate::{Class, Code, Env, RString, Symbol, Value, Vm, sym};
 
+const BUILTIN_STACK_ALLOWANCE: usize = 32 << 10;
+
 /// Proof that [`Vm::unwinding`] says why the stack is unwinding.
 #[derive(Debug)]
 #[must_use]
@@ -168,10 +170,15 @@ impl Vm {
         self.error(self.classes.system_stack_error, "stack level too deep")
     }
 
-    /// Every recursion calls this.
+    /// Every recursion in Rust calls this. It allows more than a Ruby call does, so that the `ensure` bodies nearest
+    /// to an overflow can still use builtins.
     #[inline]
     pub fn check_stack(&mut self) -> Result<()> {
-        if monoruby_heap::stack_pointer() < self.stack.native_limit { Err(self.stack_overflow()) } else { Ok(()) }
+        if monoruby_heap::stack_pointer() + BUILTIN_STACK_ALLOWANCE < self.stack.native_limit {
+            Err(self.stack_overflow())
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]

@@ -13,7 +13,7 @@ const FIBER_STACK_SIZE: usize = 1 << 20;
 /// Native stack kept free for the Rust code that runs between two checks.
 const NATIVE_MARGIN: usize = 160 << 10;
 /// Registers past the limit, so that a caller can place plain arguments before the callee checks.
-const REGISTER_MARGIN: usize = 256;
+const REGISTER_MARGIN: usize = 3 * crate::code::MAX_PLAIN_ARITY;
 /// Covers the registers that a switch pushes below the stack pointer that it recorded.
 const SWITCH_MARGIN: usize = 256;
 const POOLED_STACKS: usize = 64;

@@ -25,6 +25,8 @@ pub struct Site {
     pub megamorphic: Cell<bool>,
     /// The shape that the interpreter's specialised instruction serves. That counts its own hits.
     pub(crate) quickened: Cell<ShapeId>,
+    /// How often that instruction has had to fall back.
+    pub(crate) misses: Cell<u32>,
     pub(crate) watched: Cell<bool>,
     /// Of the first few arguments.
     pub argument_types: [Cell<TypeSet>; 3],
@@ -181,6 +183,7 @@ impl Site {
             observations: std::array::from_fn(|_| Cell::new(unused)),
             megamorphic: Cell::new(false),
             quickened: Cell::new(ShapeId::NONE),
+            misses: Cell::new(0),
             watched: Cell::new(false),
             argument_types: Default::default(),
             targets: RefCell::default(),
@@ -189,6 +192,7 @@ impl Site {
         }))
     }
 
+    #[inline]
     pub fn insn(&self) -> &'static Insn {
         self.code.insn(self.pc)
     }
@@ -207,12 +211,23 @@ impl Site {
         Cached::Nothing
     }
 
+    #[inline]
     pub(crate) fn cached(&self, shape: ShapeId) -> Cached {
         self.observations
             .iter()
             .map(Cell::get)
             .find(|seen| seen.shape == shape)
             .map_or(Cached::Nothing, |seen| seen.cached)
+    }
+
+    /// Has the specialised instruction serve `shape`, crediting the hits so far to the one that it did.
+    pub(crate) fn specialize_for(&self, shape: ShapeId) {
+        let (old, counts) = (self.quickened.replace(shape), &self.insn().counts);
+        if let Some(cell) = self.observations.iter().find(|cell| cell.get().shape == old && old != ShapeId::NONE) {
+            cell.set(Observation { count: cell.get().count.saturating_add(counts[0].get()), ..cell.get() });
+        }
+        counts[0].set(0);
+        counts[1].set(shape.bits());
     }
 
     /// Whether there was room for the shape.

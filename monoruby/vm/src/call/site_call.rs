@@ -18,6 +18,42 @@ impl Site {
         }
     }
 
+    /// Records what the JIT needs to inline this builtin here.
+    #[inline]
+    pub(crate) fn observe_intrinsic(&self, intrinsic: Intrinsic, receiver: Value, args: &Args) {
+        let values = args.values();
+        if self.plain {
+            self.observe_arguments(if matches!(self.call().callee, Callee::Primitive(_)) {
+                args.without_first().values()
+            } else {
+                values
+            });
+        }
+        let target = match intrinsic {
+            Intrinsic::Send | Intrinsic::PublicSend => {
+                values.first().and_then(|it| it.as_symbol()).map(|it| Target::Name(it, values.len() - 1))
+            }
+            Intrinsic::ProcCall => receiver.as_proc().map(|it| Target::Block(it.code())),
+            Intrinsic::MethodCall => {
+                receiver.as_bound_method().map(|it| Target::Method(it.method(), it.receiver().shape()))
+            }
+            Intrinsic::ArrayRotate => receiver.as_array().map(|it| Target::Length(it.len())),
+            Intrinsic::ArrayGet | Intrinsic::ArraySet => {
+                if let (Some(array), Some(index)) = (receiver.as_array(), values.first().and_then(|it| it.as_fixnum()))
+                    && index as usize >= array.len()
+                    && !(index < 0
+                        && self.call().args.first().is_some_and(|it| it.value.reg().is_none())
+                        && array.at(index) != Value::NIL)
+                {
+                    self.insn().note_unusual_operands();
+                }
+                None
+            }
+            _ => None,
+        };
+        target.into_iter().for_each(|target| self.observe_target(target));
+    }
+
     /// The name of the method that it calls, if it calls one.
     pub fn method_name(&self) -> Option<Symbol> {
         match self.call().callee {
@@ -108,8 +144,8 @@ impl Vm {
                 }
             },
         };
-        if let Some(intrinsic) = method.intrinsic() {
-            observe_intrinsic(site, intrinsic, receiver, args);
+        if let Some(intrinsic) = method.intrinsic().filter(|_| self.jit.is_some()) {
+            site.observe_intrinsic(intrinsic, receiver, args);
         }
         self.invoke(method, receiver, args)
     }
@@ -201,39 +237,4 @@ impl Vm {
             self.names.watch(name, site);
         }
     }
-}
-
-#[inline]
-fn observe_intrinsic(site: &Site, intrinsic: Intrinsic, receiver: Value, args: &Args) {
-    let values = args.values();
-    if site.plain {
-        site.observe_arguments(if matches!(site.call().callee, Callee::Primitive(_)) {
-            args.without_first().values()
-        } else {
-            values
-        });
-    }
-    let target = match intrinsic {
-        Intrinsic::Send | Intrinsic::PublicSend => {
-            values.first().and_then(|it| it.as_symbol()).map(|it| Target::Name(it, values.len() - 1))
-        }
-        Intrinsic::ProcCall => receiver.as_proc().map(|it| Target::Block(it.code())),
-        Intrinsic::MethodCall => {
-            receiver.as_bound_method().map(|it| Target::Method(it.method(), it.receiver().shape()))
-        }
-        Intrinsic::ArrayRotate => receiver.as_array().map(|it| Target::Length(it.len())),
-        Intrinsic::ArrayGet | Intrinsic::ArraySet => {
-            if let (Some(array), Some(index)) = (receiver.as_array(), values.first().and_then(|it| it.as_fixnum()))
-                && index as usize >= array.len()
-                && !(index < 0
-                    && site.call().args.first().is_some_and(|it| it.value.reg().is_none())
-                    && array.at(index) != Value::NIL)
-            {
-                site.insn().note_unusual_operands();
-            }
-            None
-        }
-        _ => None,
-    };
-    target.into_iter().for_each(|target| site.observe_target(target));
 }

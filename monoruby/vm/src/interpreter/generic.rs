@@ -6,7 +6,8 @@ use super::Step;
 use super::insn::Opcode;
 use crate::site::{Cached, SwitchTable};
 use crate::{
-    Activation, Array, Block, Code, Conversion, Env, FieldSlot, Intrinsic, Proc, Result, Site, Symbol, Value, Vm, sym,
+    Activation, Args, Array, Block, Code, Conversion, Env, FieldSlot, Intrinsic, Method, Proc, Result, ShapeId, Site,
+    Symbol, Value, Vm, sym,
 };
 
 /// Calls with more operands than this gather them in an Array.
@@ -53,12 +54,28 @@ impl Vm {
         match *op {
             Op::Call(_) => self.call_and_quicken(site, env),
             Op::NewString { literal, .. } => Ok(self.copy_string_literal(code.literal(literal))),
-            Op::NewArray { .. } => self.with_operands(site, env, |vm, items| Ok(Array::from_slice(vm, items)?.value())),
+            Op::NewArray { dst, ref items } => {
+                if items.len() <= crate::ArrayCell::MAX_INLINE {
+                    insn.dst.set(dst.0);
+                    insn.opcode.set(Opcode::NewArray);
+                }
+                self.with_operands(site, env, |vm, items| Ok(Array::from_slice(vm, items)?.value()))
+            }
             Op::NewLambda { body, .. } => {
                 let body = code.block(self, body);
                 Ok(Block::from(Proc::new(self, body, Some(env), env.receiver(), true)).to_proc().value())
             }
-            Op::ExpandArray(ref expansion) => self.array_to_expand(site, read(env, expansion.src)),
+            Op::ExpandArray(ref expansion) => {
+                let source = read(env, expansion.src);
+                if source.shape() == ShapeId::ARRAY && expansion.rest.is_none() && expansion.after.is_empty() {
+                    insn.encode(code, &insn.a, expansion.src);
+                    insn.opcode.set(Opcode::ExpandArray);
+                }
+                if source.as_array().is_some_and(|array| array.len() < expansion.before.len() + expansion.after.len()) {
+                    insn.note_unusual_operands();
+                }
+                self.array_to_expand(site, source)
+            }
             Op::GetIvar { dst, .. } => {
                 let value = self.get_ivar_at(site, env.receiver());
                 insn.dst.set(dst.0);
@@ -175,8 +192,8 @@ impl Vm {
         Some(Proc::new(self, body, Some(env), env.receiver(), false).into())
     }
 
-    #[inline(never)]
-    pub(super) fn call_from_interpreter(&mut self, site: &'static Site, env: Env) -> Result<Value> {
+    #[inline]
+    fn call_from_interpreter(&mut self, site: &'static Site, env: Env) -> Result<Value> {
         self.with_operands(site, env, |vm, values| {
             let call = site.call();
             let block = match call.block {
@@ -200,15 +217,39 @@ impl Vm {
         })
     }
 
-    /// A call is specialised on its second run, when its cache is filled. Code that runs once is spared the cost.
-    fn call_and_quicken(&mut self, site: &'static Site, env: Env) -> Result<Value> {
-        if site.insn().opcode.get() == Opcode::Generic && (site.watched.get() || site.call().callee == Callee::Yield) {
+    /// A call is specialised on its second run, when its cache is filled, so code that runs once is spared the cost.
+    /// It is specialised again if it comes to miss more than it hits.
+    #[inline(never)]
+    pub(super) fn call_and_quicken(&mut self, site: &'static Site, env: Env) -> Result<Value> {
+        let (insn, misses) = (site.insn(), site.misses.get().wrapping_add(1));
+        site.misses.set(misses);
+        let is_due = match insn.opcode.get() {
+            Opcode::Generic => site.watched.get() || site.call().callee == Callee::Yield,
+            _ if misses < 8 || !misses.is_power_of_two() || site.quickened.get() == ShapeId::NONE => false,
+            _ => misses > insn.counts[0].get() || !self.shapes[site.quickened.get()].stable,
+        };
+        if is_due {
             self.with_operands(site, env, |vm, values| {
                 vm.quicken_call(site, values);
                 Ok(())
             })?;
         }
         self.call_from_interpreter(site, env)
+    }
+
+    /// Calls the builtin that a site is specialised for. `values` holds the receiver and the arguments.
+    #[inline(never)]
+    pub(super) fn call_specialized_native(
+        &mut self,
+        site: &Site,
+        method: &'static Method,
+        values: &[Value],
+    ) -> Result<Value> {
+        let args = Args::new(&values[1..]);
+        if let Some(intrinsic) = method.intrinsic().filter(|_| self.jit.is_some()) {
+            site.observe_intrinsic(intrinsic, values[0], &args);
+        }
+        self.invoke(method, values[0], &args)
     }
 
     /// Whether `===` on the patterns of a switch still compares them as they are.
@@ -323,7 +364,7 @@ impl Vm {
 }
 
 /// Specialises an instance variable's access for the shape that it has just seen.
-fn quicken_field_access(site: &Site, shape: crate::ShapeId, writes: bool) {
+fn quicken_field_access(site: &Site, shape: ShapeId, writes: bool) {
     let insn = site.insn();
     let (opcode, index) = match site.cached(shape) {
         Cached::Field(FieldSlot::Inline(index)) => {

@@ -19,8 +19,9 @@ pub(crate) enum Opcode {
     Call,
     Move, LoadValue, GetOuter, SetOuter, GetGlobal,
     GetInlineField, GetOverflowField, SetInlineField, AddInlineField,
+    NewArray,
     Jump, BranchTruthy, BranchNil, BranchGiven, Switch, Loop, IteratorLoop, Return,
-    CallMethod, CallReader, Yield, HasBlock,
+    CallMethod, CallReader, CallNative, ExpandArray, Yield, HasBlock,
     // Fixnum operations. The second of each pair has a literal on the right.
     Add, AddLiteral, Subtract, SubtractLiteral, Multiply, MultiplyLiteral, Divide, DivideLiteral,
     Modulo, ModuloLiteral, And, AndLiteral, Or, OrLiteral, Xor, XorLiteral,
@@ -110,8 +111,7 @@ impl Code {
     }
 }
 
-pub(crate) fn translate(vm: &Vm, code: &'static Code) -> Box<[Insn]> {
-    let is_iterator = vm.jit.is_some() && code.is_iterator();
+pub(crate) fn translate(vm: &Vm, code: &'static Code, is_iterator: bool) -> Box<[Insn]> {
     let translate_one = |(pc, op): (usize, &Op)| {
         let insn = Insn::new(Opcode::Generic);
         let set = |opcode, dst: Reg| {
@@ -134,6 +134,7 @@ pub(crate) fn translate(vm: &Vm, code: &'static Code) -> Box<[Insn]> {
                 insn.encode(code, &insn.a, src);
                 insn.b.set(depth);
             }
+            Op::Call(ref call) => set(Opcode::Generic, call.dst),
             Op::HasBlock { dst } => set(Opcode::HasBlock, dst),
             Op::Jump { target } => {
                 insn.opcode.set(Opcode::Jump);
@@ -150,7 +151,7 @@ pub(crate) fn translate(vm: &Vm, code: &'static Code) -> Box<[Insn]> {
                 aim(target);
             }
             Op::Loop => {
-                insn.opcode.set(if is_iterator { Opcode::IteratorLoop } else { Opcode::Loop });
+                insn.opcode.set(if is_iterator && vm.jit.is_some() { Opcode::IteratorLoop } else { Opcode::Loop });
                 insn.counts[1].set(vm.first_countdown as u32);
             }
             Op::Return { src } => {

@@ -1,7 +1,8 @@
-//! The interpreter. A Ruby call is a Rust call, so interpreted, compiled and native frames mix freely on one stack.
+//! The interpreter. Interpreted, compiled and native frames call each other freely, and share one chain of activations.
 
 mod fixnum;
 mod generic;
+mod in_place;
 mod insn;
 mod quicken;
 mod resume;
@@ -97,8 +98,7 @@ impl Vm {
             return Err(self.stack_overflow());
         }
         self.stack.register_top = end;
-        code.calls.set(code.calls.get().wrapping_add(1));
-        code.countdown.set(code.countdown.get() - 1);
+        code.count_call();
         // SAFETY: the registers are below the limit. The activation is unlinked before it goes out of scope.
         unsafe {
             if (code.countdown.get() < 0 || self.is_interrupted())
@@ -107,10 +107,8 @@ impl Vm {
                 self.stack.register_top = base;
                 return result;
             }
-            for local in layout.bound..layout.locals {
-                slots.add(local.into()).write_volatile(Value::NIL);
-            }
             let mut env = Env::initialize(base, code, closure, block);
+            env.clear_locals();
             if layout.on_heap {
                 env = env.copy_to_heap(self);
                 self.stack.register_top = base;

@@ -3,6 +3,7 @@
 use monoruby_bytecode::{BlockArgument, Callee, Operand};
 
 use super::insn::{LITERAL, Opcode};
+use crate::code::MAX_PLAIN_ARITY;
 use crate::site::Cached;
 use crate::{FieldSlot, Insn, Intrinsic, Kind, Method, MethodBody, ShapeId, Site, Value, Vm, sym};
 
@@ -50,7 +51,6 @@ impl Vm {
     /// Specialises a generic call for `values`, which it has just been given, if its cache says how.
     pub(super) fn quicken_call(&mut self, site: &'static Site, values: &[Value]) {
         let (call, insn) = (site.call(), site.insn());
-        insn.dst.set(call.dst.0);
         let subject = usize::from(matches!(call.callee, Callee::Primitive(_)));
         let simple = site.plain && call.block == BlockArgument::None;
         let opcode = match (call.callee, values.get(subject)) {
@@ -60,9 +60,7 @@ impl Vm {
                 let Cached::Method(method) = site.cached(shape) else {
                     return insn.opcode.set(Opcode::Call);
                 };
-                site.quickened.set(shape);
-                insn.counts[0].set(0);
-                insn.counts[1].set(shape.bits());
+                site.specialize_for(shape);
                 self.opcode_for_method(site, method, &values[subject..], simple)
             }
             _ => None,
@@ -73,7 +71,7 @@ impl Vm {
     fn opcode_for_method(
         &mut self,
         site: &'static Site,
-        method: &Method,
+        method: &'static Method,
         values: &[Value],
         simple: bool,
     ) -> Option<Opcode> {
@@ -94,14 +92,18 @@ impl Vm {
                 Some(Opcode::CallReader)
             }
             MethodBody::Native(builtin) if simple => {
-                let receiver = match call.callee {
-                    Callee::Method { receiver, .. } => Some(receiver),
-                    Callee::Primitive(_) => None,
-                    _ => return None,
-                };
+                let receiver = if let Callee::Method { receiver, .. } = call.callee { Some(receiver) } else { None };
                 let operands: Vec<_> =
                     receiver.into_iter().chain(call.args.iter().map(|argument| argument.value)).collect();
-                self.opcode_for_intrinsic(site, builtin.intrinsic?, &operands, values)
+                let intrinsic = builtin.intrinsic.filter(|_| operands.len() == values.len());
+                intrinsic.and_then(|intrinsic| self.opcode_for_intrinsic(site, intrinsic, &operands, values)).or_else(
+                    || {
+                        insn.counts[0].set(0);
+                        insn.immediate.set(std::ptr::from_ref(method) as u64);
+                        insn.a.set(u16::from(matches!(call.callee, Callee::Primitive(_))));
+                        (call.args.len() < MAX_PLAIN_ARITY).then_some(Opcode::CallNative)
+                    },
+                )
             }
             _ => None,
         }

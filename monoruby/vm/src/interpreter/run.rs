@@ -1,10 +1,20 @@
 //! The dispatch loop. It handles only specialised instructions, and hands every other case to [`Vm::execute_generic`].
+//!
+//! A plain call to interpreted code stays in the loop: the callee's activation goes on the register stack, just before
+//! its environment. Any other call recurses.
 
 use std::hint::black_box;
 
+use monoruby_bytecode::Op;
+
+use super::in_place::RECORD_WORDS;
 use super::insn::{LITERAL, Opcode};
 use super::{Step, fixnum};
-use crate::{Activation, Block, Code, Env, FieldSlot, Global, Insn, Object, Proc, Result, ShapeId, Target, Value, Vm};
+use crate::site::Cached;
+use crate::{
+    Activation, Array, Block, Code, Env, FieldSlot, Global, Insn, Method, Object, Proc, Result, ShapeId, Site, Target,
+    Value, Vm,
+};
 
 #[inline(always)]
 fn count(counter: &std::cell::Cell<u32>) {
@@ -17,15 +27,40 @@ fn expected_object(value: Value, insn: &Insn) -> Option<Object> {
     value.as_object().filter(|object| object.shape().bits() == insn.counts[1].get())
 }
 
-/// Runs `activation` from its position until its function ends.
+/// Specialises a field access for the object's shape, if the site knows an inline slot for that.
+#[inline(never)]
+fn switch_shape(insn: &Insn, object: Object) -> bool {
+    let Some(Cached::Field(FieldSlot::Inline(index))) = insn.site().map(|site| site.observe(object.shape())) else {
+        return false;
+    };
+    insn.b.set(index as u16);
+    insn.counts[1].set(object.shape().bits());
+    true
+}
+
+/// Copies a call's receiver and arguments to `slots`, and returns that.
+#[inline(always)]
+unsafe fn place_operands(site: &Site, registers: *const Value, slots: *mut Value, receiver: Value) -> *mut Value {
+    // SAFETY: the registers are the site's, and the margin of the register stack has room for any plain arguments.
+    unsafe {
+        slots.write(receiver);
+        for at in 1..site.operands.len() {
+            slots.add(at).write_volatile(site.operands.get_unchecked(at).read(registers));
+        }
+    }
+    slots
+}
+
+/// Runs `outermost` from its position until its function ends.
 ///
 /// # Safety
-/// `activation` is interpreted and is the top of the stack.
-pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Value> {
+/// `outermost` is interpreted and is the top of the stack.
+pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Value> {
     // SAFETY: register numbers and jump distances come from verified bytecode, and each specialised instruction checks
     // the shape of an object before it reads that object's body. Any call may move the environment to the heap, so
     // `registers` is read again after each.
     unsafe {
+        let mut activation = outermost;
         let mut pc = (*activation).position as *const Insn;
         let mut registers = (*activation).env().registers();
         loop {
@@ -129,19 +164,9 @@ pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Val
                     }
                 };
             }
-            /// Copies a call's arguments to where the callee's registers will be.
-            macro_rules! place_arguments {
-                ($site:expr, $receiver:expr) => {{
-                    let slots = vm.stack.register_top.add(Env::HEADER_WORDS);
-                    slots.write($receiver);
-                    for (at, source) in $site.operands.iter().enumerate().skip(1) {
-                        slots.add(at).write_volatile(source.read(registers));
-                    }
-                    slots
-                }};
-            }
             macro_rules! finish_call {
                 ($call:expr) => {{
+                    (*activation).position = pc as usize;
                     let dst = usize::from(insn.dst.get());
                     match $call {
                         Ok(result) => {
@@ -149,16 +174,30 @@ pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Val
                             *registers.add(dst) = result;
                             next!()
                         }
-                        Err(raised) => {
-                            go_on!(vm.handle_unwinding(&mut *activation, raised))
-                        }
+                        Err(raised) => go_on!(vm.handle_unwinding(&mut *activation, raised)),
                     }
+                }};
+            }
+            macro_rules! call_code {
+                ($site:expr, $code:expr, $closure:expr, $block:expr, $receiver:expr) => {{
+                    let (code, record): (&'static Code, _) = ($code, vm.stack.register_top);
+                    if !vm.can_push_in_place(code) {
+                        let slots = place_operands($site, registers, record.add(Env::HEADER_WORDS), $receiver);
+                        finish_call!(vm.enter(code, $closure, $block, slots))
+                    }
+                    (*activation).position = pc as usize;
+                    registers =
+                        place_operands($site, registers, record.add(RECORD_WORDS + Env::HEADER_WORDS), $receiver);
+                    activation = vm.push_in_place(code, $closure, $block, activation);
+                    pc = code.layout.get().start;
+                    continue;
                 }};
             }
             macro_rules! go_on {
                 ($step:expr) => {{
-                    match $step {
-                        Step::Continue => {}
+                    let step = $step;
+                    match vm.settle(step, outermost) {
+                        Step::Continue => activation = vm.stack.top,
                         Step::Finish(result) => return result,
                     }
                     pc = (*activation).position as *const Insn;
@@ -166,13 +205,18 @@ pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Val
                     continue;
                 }};
             }
+            /// The receiver and the slot of its field. A miss takes another shape's inline slot from the site.
+            macro_rules! inline_field {
+                () => {
+                    (*registers)
+                        .as_object()
+                        .filter(|&object| object.shape().bits() == insn.counts[1].get() || switch_shape(insn, object))
+                        .map(|object| (object, FieldSlot::Inline(insn.b.get().into())))
+                };
+            }
 
             match insn.opcode.get() {
-                Opcode::Generic => {}
-                Opcode::Call => {
-                    (*activation).position = pc as usize;
-                    finish_call!(vm.call_from_interpreter(insn.site().unwrap_unchecked(), (*activation).env()))
-                }
+                Opcode::Generic | Opcode::Call => {}
                 Opcode::Move => next!(register!(a)),
                 Opcode::LoadValue => next!(literal!()),
                 Opcode::GetOuter => {
@@ -188,8 +232,8 @@ pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Val
                 Opcode::HasBlock => decide!((*activation).env().block().is_some()),
 
                 Opcode::GetInlineField => {
-                    if let Some(object) = expected_object(*registers, insn) {
-                        next!(object.read(FieldSlot::Inline(insn.b.get().into())))
+                    if let Some((object, slot)) = inline_field!() {
+                        next!(object.read(slot))
                     }
                 }
                 Opcode::GetOverflowField => {
@@ -198,8 +242,8 @@ pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Val
                     }
                 }
                 Opcode::SetInlineField => {
-                    if let Some(object) = expected_object(*registers, insn).filter(|object| !object.is_frozen()) {
-                        vm.store(object.field(FieldSlot::Inline(insn.b.get().into())), operand!(a));
+                    if let Some((object, slot)) = inline_field!().filter(|it| !it.0.is_frozen()) {
+                        vm.store(object.field(slot), operand!(a));
                         next!()
                     }
                 }
@@ -245,19 +289,65 @@ pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Val
                         next!()
                     }
                 }
-                Opcode::Return => return Ok(operand!(a)),
+                Opcode::Return => {
+                    let result = operand!(a);
+                    if activation == outermost {
+                        return Ok(result);
+                    }
+                    activation = vm.pop_in_place(activation);
+                    pc = (*activation).position as *const Insn;
+                    registers = (*activation).env().registers();
+                    *registers.add((*pc).dst.get().into()) = result;
+                    next!()
+                }
+                Opcode::NewArray => {
+                    let items = &insn.site().unwrap_unchecked().operands;
+                    next!(Array::of_few(vm, items.iter().map(|item| item.read(registers))).value())
+                }
+                Opcode::ExpandArray => {
+                    if let Op::ExpandArray(expansion) = insn.site().unwrap_unchecked().op
+                        && let Some(array) =
+                            operand!(a).as_array().filter(|array| array.value().shape() == ShapeId::ARRAY)
+                        && array.len() >= expansion.before.len()
+                    {
+                        expansion
+                            .before
+                            .iter()
+                            .zip(array.unguarded_slice())
+                            .for_each(|(dst, &value)| *registers.add(dst.index()) = value);
+                        next!()
+                    }
+                }
 
                 Opcode::CallMethod => {
                     let site = insn.site().unwrap_unchecked();
                     let receiver = site.operands.get_unchecked(0).read(registers);
                     if receiver.shape().bits() == insn.counts[1].get() {
                         count(&insn.counts[0]);
-                        (*activation).position = pc as usize;
                         let code = &*(insn.immediate.get() as *const Code);
                         let block =
                             if insn.b.get() == 0 { None } else { vm.literal_block(site.op, (*activation).env()) };
-                        let slots = place_arguments!(site, receiver);
-                        finish_call!(vm.enter(code, None, block, slots))
+                        call_code!(site, code, None, block, receiver)
+                    }
+                }
+                Opcode::CallNative => {
+                    let site = insn.site().unwrap_unchecked();
+                    let subject = site.operands.get_unchecked(usize::from(insn.a.get())).read(registers);
+                    let base = vm.stack.register_top;
+                    if subject.shape().bits() == insn.counts[1].get() && base <= vm.stack.register_limit {
+                        count(&insn.counts[0]);
+                        let values =
+                            place_operands(site, registers, base, site.operands.get_unchecked(0).read(registers));
+                        let (method, values) = (
+                            &*(insn.immediate.get() as *const Method),
+                            std::slice::from_raw_parts(values, site.operands.len()),
+                        );
+                        finish_call!({
+                            vm.stack.register_top = base.add(values.len());
+                            let result = vm.call_specialized_native(site, method, values);
+                            vm.stack.register_top = base;
+                            result
+                        })
                     }
                 }
                 Opcode::CallReader => {
@@ -278,9 +368,7 @@ pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Val
                         if insn.immediate.replace(std::ptr::from_ref(code) as u64) != std::ptr::from_ref(code) as u64 {
                             site.observe_target(Target::Block(code));
                         }
-                        (*activation).position = pc as usize;
-                        let slots = place_arguments!(site, closure.receiver());
-                        finish_call!(vm.enter(code, Some(closure), None, slots))
+                        call_code!(site, code, Some(closure), None, closure.receiver())
                     }
                 }
 
@@ -364,6 +452,9 @@ pub(super) unsafe fn run(vm: &mut Vm, activation: *mut Activation) -> Result<Val
                         next!(object.value())
                     }
                 }
+            }
+            if let Some(site) = insn.site().filter(|site| matches!(site.op, Op::Call(_))) {
+                finish_call!(vm.call_and_quicken(site, (*activation).env()))
             }
             (*activation).position = pc as usize;
             go_on!(vm.execute_generic(&mut *activation))

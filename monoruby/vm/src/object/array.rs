@@ -99,10 +99,17 @@ impl Array {
     #[inline]
     pub fn of<const N: usize>(vm: &mut Vm, items: [Value; N]) -> Array {
         const { assert!(N <= ArrayCell::MAX_INLINE) };
-        let array = Array::inline(vm, ShapeId::ARRAY, N);
-        // SAFETY: there is room for N, and a new cell needs no barrier.
-        unsafe { array.cell().items.cast::<[Value; N]>().write(items) };
-        array.set_len(N);
+        Array::of_few(vm, items.into_iter())
+    }
+
+    /// Takes at most [`ArrayCell::MAX_INLINE`] items.
+    #[inline]
+    pub(crate) fn of_few(vm: &mut Vm, items: impl ExactSizeIterator<Item = Value>) -> Array {
+        let length = items.len().min(ArrayCell::MAX_INLINE);
+        let array = Array::inline(vm, ShapeId::ARRAY, length);
+        // SAFETY: there is room for them, and a new cell needs no barrier.
+        (0..length).zip(items).for_each(|(at, item)| unsafe { array.cell().items.add(at).write(item) });
+        array.set_len(length);
         array
     }
 

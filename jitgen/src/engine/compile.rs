@@ -9,7 +9,7 @@ use monoruby_vm::Vm;
 use super::unit::{self, Unit};
 use super::{Compilation, Engine, Obstacle, deopt};
 use crate::build::{self, Built, EntryPoint};
-use crate::ir::Graph;
+use crate::ir::{Graph, validate};
 use crate::lower::{self, Settings};
 use crate::machine::Assembled;
 use crate::passes::{self, Context};
@@ -21,11 +21,21 @@ const STRESS_REGISTERS: usize = 3;
 /// The optimised graph for an entry point.
 pub fn optimize(vm: &mut Vm, entry_point: EntryPoint, stress: Option<u64>) -> Built {
     let mut built = build::build(vm, entry_point, stress, passes::simplify);
+    check(vm, &built.graph, "building");
     let mut context = Context { shapes: &vm.shapes, assumptions: &mut built.assumptions };
-    for (_name, pass) in passes::PASSES {
+    for (name, pass) in passes::PASSES {
         pass(&mut built.graph, &mut context);
+        check(vm, &built.graph, name);
     }
     built
+}
+
+fn check(vm: &Vm, graph: &Graph, stage: &str) {
+    if cfg!(debug_assertions)
+        && let Err(fault) = validate(graph)
+    {
+        panic!("invalid graph after {stage}: {fault}\n{}", graph.to_text(vm));
+    }
 }
 
 impl Engine {

@@ -1,6 +1,6 @@
 //! The SSA graph.
 //!
-//! Invariants:
+//! Invariants, which [`validate`] checks:
 //! - Blocks are numbered so that every edge but a loop's back edge goes to a higher number.
 //! - A block with phis is entered only by jumps, so there are no critical edges. A loop is entered by one jump, from
 //!   its header's first predecessor.
@@ -12,6 +12,7 @@ mod op;
 mod print;
 mod state;
 mod types;
+mod validate;
 
 use std::ops::{Index, IndexMut};
 
@@ -23,6 +24,7 @@ pub use op::*;
 pub use print::Line;
 pub use state::*;
 pub use types::*;
+pub use validate::validate;
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {

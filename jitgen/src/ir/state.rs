@@ -195,6 +195,11 @@ impl States {
         &self.chunk_lists[state.start as usize..state.end as usize]
     }
 
+    /// Rounded up to whole chunks.
+    pub fn slot_count(&self, state: StateId) -> usize {
+        self.chunk_ids(state).len() * CHUNK
+    }
+
     pub fn chunk_count(&self) -> usize {
         self.chunks.len()
     }

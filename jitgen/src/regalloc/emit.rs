@@ -3,7 +3,7 @@
 use monoruby_vm::Value;
 
 use super::operands::rename;
-use super::{Allocation, Home, jumps, moves};
+use super::{Allocation, Home, checker, jumps, moves};
 use crate::ir::{ExitId, Graph, Reason};
 use crate::lower::lir::{self, Call, Lir, LirFunction, VReg, frame};
 use crate::machine::{
@@ -80,6 +80,7 @@ pub fn emit(
         call_results: Vec::new(),
     };
     let (mut cold, mut position) = (Vec::new(), 0);
+    let mut expansions = Vec::new();
     for block in &function.blocks {
         if graph[block.id].predecessors.iter().any(|&from| from >= block.id) {
             emitter.out.push(Inst::AlignLoop);
@@ -87,6 +88,7 @@ pub fn emit(
         emitter.out.push(Inst::Label(lir::block_label(block.id)));
         let mut last_mark = None;
         for lir in &block.code {
+            let start = emitter.out.len();
             match lir {
                 Lir::BeginCold | Lir::EndCold => {
                     std::mem::swap(&mut emitter.out, &mut cold);
@@ -95,14 +97,24 @@ pub fn emit(
                 Lir::Inst(Inst::Mark(mark)) => emitter.out.push(Inst::Mark(*last_mark.insert(*mark))),
                 _ => emitter.emit(lir, position),
             }
+            if cfg!(debug_assertions) {
+                let is_switch = matches!(lir, Lir::BeginCold | Lir::EndCold);
+                expansions.push(if is_switch { Vec::new() } else { emitter.out[start..].to_vec() });
+            }
             position += 3;
         }
     }
     emitter.out.append(&mut cold);
+    let first_stub = emitter.out.len();
     emitter.exit_stubs([function.label_count, function.label_count + 1].map(Label));
+    let frame_offsets: Vec<_> = allocation.homes.iter().map(|home| emitter.frame_offset((*home)?)).collect();
+    if cfg!(debug_assertions) {
+        let (expansions, stubs, frame_offsets) = (&expansions, &emitter.out[first_stub..], &frame_offsets);
+        let subject = checker::Subject { graph, function, registers, expansions, stubs, frame_size, frame_offsets };
+        checker::check(&subject).unwrap_or_else(|fault| panic!("wrong register allocation in {fault}"));
+    }
     let label_count = function.label_count + 2;
     jumps::tidy(&mut emitter.out, label_count);
-    let frame_offsets = allocation.homes.iter().map(|home| emitter.frame_offset((*home)?)).collect();
     Emitted { function: MachineFunction { frame_size, label_count, insts: emitter.out }, frame_offsets }
 }
 

@@ -7,6 +7,7 @@
 //! Values joined by phis are first gathered in bundles, so that a variable keeps its place around a loop. Bundles then
 //! take registers in order of what they gain by execution counts, less the cost of the calls that they cross.
 
+mod checker;
 mod emit;
 mod jumps;
 mod liveness;

@@ -48,7 +48,7 @@ pub fn failed_guard(vm: &Vm, reason: Reason, culprit: Option<Value>) -> Option<S
     } else if vm.shapes[found].class != vm.shapes[expected].class {
         format!("{role} was {name}, expected another class of that name")
     } else {
-        format!("{role} was {name} with {}, expected {}", fields(vm, found), fields(vm, expected))
+        format!("{role} was {name}, but {}", field_difference(vm, found, expected))
     })
 }
 
@@ -63,11 +63,16 @@ fn shape_name(vm: &Vm, shape: ShapeId) -> String {
     }
 }
 
-/// In the order in which they were set, which is part of a shape.
-fn fields(vm: &Vm, shape: ShapeId) -> String {
-    let mut names: Vec<_> = vm.shapes.fields(shape).map(|field| field.0.to_string()).collect();
-    names.reverse();
-    if names.is_empty() { "no instance variables".into() } else { names.join(" ") }
+/// How two shapes of one class differ.
+fn field_difference(vm: &Vm, found: ShapeId, expected: ShapeId) -> String {
+    let names = |shape| vm.shapes.fields(shape).map(|field| field.0);
+    let only_in = |one, other| names(one).filter(|&name| names(other).all(|it| it != name)).last();
+    match (only_in(found, expected), only_in(expected, found)) {
+        (Some(extra), _) => format!("with {extra}, which the expected one lacked"),
+        (_, Some(missing)) => format!("without {missing}, which the expected one had"),
+        _ if names(found).eq(names(expected)) => "laid out otherwise than the expected one".into(),
+        _ => "with its instance variables set in another order".into(),
+    }
 }
 
 fn attached_class(class: Class) -> Option<Class> {

@@ -1,5 +1,7 @@
 //! The `monoruby` command: its options, its exit status, and how it ends. Messages are as CRuby 4.0 words them.
 
+mod jit_diagnostics;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitStatus, Stdio};

@@ -72,6 +72,10 @@ fn reached_by(vm: &mut Vm, callee: RustCallee, receiver: Value) -> String {
 /// What is known of a callee before it is called.
 pub fn callee_name(callee: RustCallee) -> String {
     match callee {
+        // Primitives, which the compiler and the builtins call, are in no method table.
+        RustCallee::Method(method) if method.owner.own_method(method.name).is_none() => {
+            format!("(runtime) {}", method.name)
+        }
         RustCallee::Method(method) => words::method_name(method),
         RustCallee::Dispatch(site) => words::called_name(site),
         RustCallee::Routine(name) => format!("(runtime) {name}"),

@@ -115,7 +115,7 @@ fn complaint_about(plant: impl FnOnce(&Graph, &mut Allocation)) -> Option<String
         Registers { general: &[0, 1, 2, 3, 4, 5, 6, 7], float: &[0], arguments: [1, 2, 3, 4, 5], result: 0 };
     let linkage = Linkage { first_site: 0, validity_flag: 0, exit_handler: 0, handler_argument: 0 };
     with_graph(SAMPLE, |_, graph| {
-        let function = lower(&graph, &Settings { first_site: 0, marks: false, stress_counter: 0 });
+        let function = lower(&graph, &Settings { first_site: 0, observer: None, stress_counter: 0 });
         let mut allocation = allocate(&graph, &function, &registers, usize::MAX);
         plant(&graph, &mut allocation);
         let panic = catch_unwind(AssertUnwindSafe(|| emit(&graph, &function, &allocation, &registers, &linkage))).err();

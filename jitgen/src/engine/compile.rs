@@ -42,13 +42,14 @@ impl Engine {
     /// `None` if code memory is full.
     pub(super) fn compile(&self, vm: &mut Vm, entry_point: EntryPoint) -> Option<Rc<Unit>> {
         let started = self.observer.is_some().then(Instant::now);
+        self.free_invalid_code(vm);
         let first_site = self.next_site.get();
         let stress = self.options.stress.then_some(u64::from(first_site));
         // The graph holds values where the collector does not look.
         let Built { graph, assumptions, keeps_env } = vm.without_collection(|vm| optimize(vm, entry_point, stress));
         let is_valid = Box::new(Cell::new(true));
         let (assembled, frame_offsets, is_linked) = self.generate(&graph, first_site, &is_valid);
-        let Some(machine_code) = self.place(vm, &assembled.bytes) else {
+        let Some(machine_code) = self.place(&assembled.bytes) else {
             self.observe(|observer| observer.stayed_interpreted(entry_point, Obstacle::MemoryFull, 0));
             return None;
         };
@@ -119,12 +120,8 @@ impl Engine {
         (self.backend.assemble(&function), frame_offsets, is_linked)
     }
 
-    fn place(&self, vm: &Vm, bytes: &[u8]) -> Option<&'static [u8]> {
-        let add = || self.memory.borrow_mut().add(bytes);
-        let code = add().or_else(|| {
-            self.free_invalid_code(vm);
-            add()
-        })?;
+    fn place(&self, bytes: &[u8]) -> Option<&'static [u8]> {
+        let code = self.memory.borrow_mut().add(bytes)?;
         self.backend.flush_instruction_cache(code);
         Some(code)
     }

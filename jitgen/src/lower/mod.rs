@@ -82,8 +82,15 @@ pub fn lower(graph: &Graph, settings: &Settings) -> LirFunction {
         label_count: (graph.blocks.len() + graph.exits.len()) as u32,
         is_linked: nodes().any(|&val| matches!(graph[val].op, Op::Call { .. })),
     };
-    let mut lowering =
-        Lowering { graph, settings, folding: Folding::new(graph), function, code: Vec::new(), boxes: HashMap::new(), last_mark: 0 };
+    let mut lowering = Lowering {
+        graph,
+        settings,
+        folding: Folding::new(graph),
+        function,
+        code: Vec::new(),
+        boxes: HashMap::new(),
+        last_mark: 0,
+    };
     layout::order(graph).into_iter().for_each(|block| lowering.lower_block(block));
     lowering.function
 }

@@ -2,7 +2,7 @@
 
 use crate::Collection;
 
-const MIN_NURSERY: usize = 4 << 20;
+const MIN_NURSERY: usize = 3 << 20;
 const MIN_MAJOR_THRESHOLD: usize = 16 << 20;
 
 pub(crate) struct Policy {
@@ -48,7 +48,7 @@ impl Policy {
         self.young_bytes = 0;
         if kind == Collection::Major {
             self.external_since_major = 0;
-            self.major_threshold = MIN_MAJOR_THRESHOLD.max(old_bytes / 5 * 8);
+            self.major_threshold = MIN_MAJOR_THRESHOLD.max(old_bytes + old_bytes / 4);
         }
     }
 
@@ -61,5 +61,5 @@ impl Policy {
 /// Growing with the old generation keeps the card table scan a constant share of the allocation it pays for.
 #[inline]
 fn nursery_size(old_bytes: usize) -> usize {
-    MIN_NURSERY.max(old_bytes / 8)
+    MIN_NURSERY.max(old_bytes / 16)
 }

@@ -30,7 +30,7 @@ pub struct Code {
     pub entry: Cell<usize>,
     pub(crate) is_compiled: Cell<bool>,
     pub(crate) layout: Cell<Layout>,
-    /// Calls left before the JIT is asked to compile it.
+    /// Calls left before the JIT is asked to compile it. None are left while it is compiled.
     pub countdown: Cell<i32>,
     /// For a block: iterations left before the JIT is asked to compile the loop that yields to it.
     pub iterator_countdown: Cell<i32>,
@@ -152,6 +152,7 @@ impl Code {
     /// Makes calls go to compiled code, or with `None` back to the interpreter.
     pub fn install(&self, entry: Option<usize>) {
         self.is_compiled.set(entry.is_some());
+        self.countdown.set(0);
         self.entry.set(entry.unwrap_or(crate::interpreter::entry_from_compiled_code as *const () as usize));
     }
 

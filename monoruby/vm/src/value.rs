@@ -92,7 +92,8 @@ impl Value {
 
     #[inline]
     pub const fn is_heap(self) -> bool {
-        self.0 & 7 == 0 && self.0 != 0
+        // Subtracting one sets the low bits of a pointer, and the top bit of false.
+        self.0.wrapping_sub(1) & (1 << 63 | 7) == 7
     }
 
     #[inline]

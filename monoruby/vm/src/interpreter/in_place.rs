@@ -13,9 +13,7 @@ impl Vm {
         let layout = code.layout.get();
         let end =
             self.stack.register_top.wrapping_add(RECORD_WORDS + Env::HEADER_WORDS + usize::from(layout.registers));
-        !(code.is_compiled.get() | layout.on_heap | self.is_interrupted())
-            && code.countdown.get() > 0
-            && end <= self.stack.register_limit
+        code.countdown.get() > 0 && !layout.on_heap && !self.is_interrupted() && end <= self.stack.register_limit
     }
 
     /// # Safety

@@ -20,8 +20,10 @@ pub(crate) enum Opcode {
     Move, LoadValue, GetOuter, SetOuter, GetGlobal,
     GetInlineField, GetOverflowField, SetInlineField, AddInlineField,
     NewArray,
-    Jump, BranchTruthy, BranchNil, BranchGiven, Switch, Loop, IteratorLoop, Return,
-    CallMethod, CallReader, CallNative, ExpandArray, Yield, HasBlock,
+    Jump, BranchTruthy, BranchFalsy, BranchNil, BranchGiven, Switch, Loop, IteratorLoop, Return,
+    // Branches on the result of the instruction before, which may take them itself.
+    ThenBranchTruthy, ThenBranchFalsy,
+    CallMethod, CallWithoutArguments, CallReader, CallNative, ExpandArray, Yield, HasBlock,
     // Fixnum operations. The second of each pair has a literal on the right.
     Add, AddLiteral, Subtract, SubtractLiteral, Multiply, MultiplyLiteral, Divide, DivideLiteral,
     Modulo, ModuloLiteral, And, AndLiteral, Or, OrLiteral, Xor, XorLiteral,
@@ -141,13 +143,21 @@ pub(crate) fn translate(vm: &Vm, code: &'static Code, is_iterator: bool) -> Box<
                 aim(target);
             }
             Op::Branch { test, src, target } => {
+                let mut follows_source = false;
+                code.function().ops[..pc]
+                    .last()
+                    .into_iter()
+                    .for_each(|before| before.for_each_write(|dst| follows_source = dst == src));
                 insn.opcode.set(match test {
-                    Test::Truthy | Test::Falsy => Opcode::BranchTruthy,
+                    Test::Truthy if follows_source => Opcode::ThenBranchTruthy,
+                    Test::Falsy if follows_source => Opcode::ThenBranchFalsy,
+                    Test::Truthy => Opcode::BranchTruthy,
+                    Test::Falsy => Opcode::BranchFalsy,
                     Test::Nil | Test::NotNil => Opcode::BranchNil,
                     Test::Given => Opcode::BranchGiven,
                 });
                 insn.a.set(src.0);
-                insn.b.set(u16::from(!matches!(test, Test::Falsy | Test::NotNil)));
+                insn.b.set(u16::from(test != Test::NotNil));
                 aim(target);
             }
             Op::Loop => {

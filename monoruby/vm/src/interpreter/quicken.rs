@@ -83,7 +83,10 @@ impl Vm {
                 code.link(self);
                 insn.immediate.set(std::ptr::from_ref(code) as u64);
                 insn.b.set(u16::from(call.block != BlockArgument::None));
-                (code.layout.get().plain_arity as usize == call.args.len()).then_some(Opcode::CallMethod)
+                let bare_receiver = site.operands[0].register().filter(|_| simple && call.args.is_empty());
+                insn.a.set(bare_receiver.unwrap_or(0));
+                let opcode = if bare_receiver.is_some() { Opcode::CallWithoutArguments } else { Opcode::CallMethod };
+                (code.layout.get().plain_arity as usize == call.args.len()).then_some(opcode)
             }
             MethodBody::Reader(name) if simple && call.args.is_empty() => {
                 let FieldSlot::Inline(index) = self.shapes.find_field(values[0].shape(), name)? else { return None };

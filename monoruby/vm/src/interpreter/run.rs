@@ -10,10 +10,10 @@ use monoruby_bytecode::Op;
 use super::in_place::RECORD_WORDS;
 use super::insn::{LITERAL, Opcode};
 use super::{Step, fixnum};
-use crate::site::Cached;
+use crate::site::{Cached, Source};
 use crate::{
-    Activation, Array, Block, Code, Env, FieldSlot, Global, Insn, Method, Object, Proc, Result, ShapeId, Site, Target,
-    Value, Vm,
+    Activation, Array, Block, Code, Env, FieldSlot, Global, Insn, Method, Object, Proc, Result, ShapeId, Target, Value,
+    Vm,
 };
 
 #[inline(always)]
@@ -40,12 +40,17 @@ fn switch_shape(insn: &Insn, object: Object) -> bool {
 
 /// Copies a call's receiver and arguments to `slots`, and returns that.
 #[inline(always)]
-unsafe fn place_operands(site: &Site, registers: *const Value, slots: *mut Value, receiver: Value) -> *mut Value {
+unsafe fn place_operands(
+    operands: &[Source],
+    registers: *const Value,
+    slots: *mut Value,
+    receiver: Value,
+) -> *mut Value {
     // SAFETY: the registers are the site's, and the margin of the register stack has room for any plain arguments.
     unsafe {
         slots.write(receiver);
-        for at in 1..site.operands.len() {
-            slots.add(at).write_volatile(site.operands.get_unchecked(at).read(registers));
+        for (at, operand) in operands.iter().enumerate().skip(1) {
+            slots.add(at).write_volatile(operand.read(registers));
         }
     }
     slots
@@ -94,7 +99,7 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                 ($at:expr, $holds:expr) => {{
                     let at: *const Insn = $at;
                     let holds: bool = $holds;
-                    if holds == ((*at).b.get() != 0) {
+                    if holds {
                         count(&(*at).counts[1]);
                         // Keeps this a real branch, which the CPU predicts, and not a conditional move.
                         black_box(());
@@ -106,15 +111,24 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                     continue;
                 }};
             }
+            /// Writes a result, and takes the branch on it that follows, if one does.
+            macro_rules! next_or_branch {
+                ($result:expr, $truthy:expr) => {{
+                    register!(dst) = $result;
+                    pc = pc.add(1);
+                    if (*pc).opcode.get() == Opcode::ThenBranchFalsy {
+                        branch!(pc, !$truthy)
+                    }
+                    if (*pc).opcode.get() == Opcode::ThenBranchTruthy {
+                        branch!(pc, $truthy)
+                    }
+                    continue;
+                }};
+            }
             macro_rules! decide {
                 ($holds:expr) => {{
                     let holds: bool = $holds;
-                    register!(dst) = Value::bool(holds);
-                    let following = pc.add(1);
-                    if (*following).opcode.get() == Opcode::BranchTruthy && (*following).a.get() == insn.dst.get() {
-                        branch!(following, holds)
-                    }
-                    next!()
+                    next_or_branch!(Value::bool(holds), holds)
                 }};
             }
             macro_rules! arithmetic {
@@ -179,15 +193,15 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                 }};
             }
             macro_rules! call_code {
-                ($site:expr, $code:expr, $closure:expr, $block:expr, $receiver:expr) => {{
+                ($operands:expr, $code:expr, $closure:expr, $block:expr, $receiver:expr) => {{
                     let (code, record): (&'static Code, _) = ($code, vm.stack.register_top);
                     if !vm.can_push_in_place(code) {
-                        let slots = place_operands($site, registers, record.add(Env::HEADER_WORDS), $receiver);
+                        let slots = place_operands($operands, registers, record.add(Env::HEADER_WORDS), $receiver);
                         finish_call!(vm.enter(code, $closure, $block, slots))
                     }
                     (*activation).position = pc as usize;
                     registers =
-                        place_operands($site, registers, record.add(RECORD_WORDS + Env::HEADER_WORDS), $receiver);
+                        place_operands($operands, registers, record.add(RECORD_WORDS + Env::HEADER_WORDS), $receiver);
                     activation = vm.push_in_place(code, $closure, $block, activation);
                     pc = code.layout.get().start;
                     continue;
@@ -233,7 +247,16 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
 
                 Opcode::GetInlineField => {
                     if let Some((object, slot)) = inline_field!() {
-                        next!(object.read(slot))
+                        let (value, following) = (object.read(slot), &*pc.add(1));
+                        // Reads often come in pairs, and the second needs no dispatch and no test of its own.
+                        if following.opcode.get() == Opcode::GetInlineField && following.counts[1] == insn.counts[1] {
+                            register!(dst) = value;
+                            *registers.add(following.dst.get().into()) =
+                                object.read(FieldSlot::Inline(following.b.get().into()));
+                            pc = pc.add(2);
+                            continue;
+                        }
+                        next_or_branch!(value, value.is_truthy())
                     }
                 }
                 Opcode::GetOverflowField => {
@@ -260,8 +283,9 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                     pc = pc.byte_offset(insn.immediate.get() as isize);
                     continue;
                 }
-                Opcode::BranchTruthy => branch!(pc, register!(a).is_truthy()),
-                Opcode::BranchNil => branch!(pc, register!(a).is_nil()),
+                Opcode::BranchTruthy | Opcode::ThenBranchTruthy => branch!(pc, register!(a).is_truthy()),
+                Opcode::BranchFalsy | Opcode::ThenBranchFalsy => branch!(pc, !register!(a).is_truthy()),
+                Opcode::BranchNil => branch!(pc, register!(a).is_nil() == (insn.b.get() != 0)),
                 Opcode::BranchGiven => branch!(pc, register!(a) != Value::UNDEFINED),
                 Opcode::Switch => {
                     let site = insn.site().unwrap_unchecked();
@@ -327,7 +351,14 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                         let code = &*(insn.immediate.get() as *const Code);
                         let block =
                             if insn.b.get() == 0 { None } else { vm.literal_block(site.op, (*activation).env()) };
-                        call_code!(site, code, None, block, receiver)
+                        call_code!(&site.operands, code, None, block, receiver)
+                    }
+                }
+                Opcode::CallWithoutArguments => {
+                    let receiver = register!(a);
+                    if receiver.shape().bits() == insn.counts[1].get() {
+                        count(&insn.counts[0]);
+                        call_code!(&[], &*(insn.immediate.get() as *const Code), None, None, receiver)
                     }
                 }
                 Opcode::CallNative => {
@@ -336,8 +367,12 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                     let base = vm.stack.register_top;
                     if subject.shape().bits() == insn.counts[1].get() && base <= vm.stack.register_limit {
                         count(&insn.counts[0]);
-                        let values =
-                            place_operands(site, registers, base, site.operands.get_unchecked(0).read(registers));
+                        let values = place_operands(
+                            &site.operands,
+                            registers,
+                            base,
+                            site.operands.get_unchecked(0).read(registers),
+                        );
                         let (method, values) = (
                             &*(insn.immediate.get() as *const Method),
                             std::slice::from_raw_parts(values, site.operands.len()),
@@ -368,7 +403,7 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                         if insn.immediate.replace(std::ptr::from_ref(code) as u64) != std::ptr::from_ref(code) as u64 {
                             site.observe_target(Target::Block(code));
                         }
-                        call_code!(site, code, Some(closure), None, closure.receiver())
+                        call_code!(&site.operands, code, Some(closure), None, closure.receiver())
                     }
                 }
 

@@ -1,22 +1,13 @@
 //! Calls: finding the method for each shape that a site has seen, and choosing how to reach it.
 
-use monoruby_vm::bytecode::{ArgumentKind, BlockArgument, Call, CallStyle, Callee, Helper, Op as Bytecode};
-use monoruby_vm::{Class, Code, Intrinsic, Method, MethodBody, ShapeId, Site, Symbol, TypeSet, Visibility};
+use monoruby_vm::bytecode::{ArgumentKind, BlockArgument, Call, CallStyle, Callee, Helper};
+use monoruby_vm::{Class, Intrinsic, Method, MethodBody, ShapeId, Site, Symbol, TypeSet, Visibility};
 
 use super::frames::Invocation;
 use super::{Builder, Flow};
 use crate::dependencies::Assumption;
 use crate::ir::{Callable, Kinds, Reason, Val};
 use crate::runtime;
-
-const MAX_INLINE_DEPTH: usize = 14;
-/// These three count instructions. Any warm callee up to the first size is inlined, and a hot one up to the second.
-const SMALL_CALLEE: usize = 40;
-const HOT_CALLEE: usize = 250;
-const INLINE_BUDGET: usize = 5000;
-/// Shares of the runs of the enclosing loop or function.
-const WARM: f32 = 0.001;
-const HOT: f32 = 0.05;
 
 /// A call whose splats, if it had any, have been expanded.
 #[derive(Clone)]
@@ -255,50 +246,4 @@ impl Builder<'_> {
         let registers = [self.address(code), invocation.closure, invocation.block];
         Ok(self.call(Callable::Code(code), &registers, &values, invocation.via))
     }
-
-    fn should_inline(&self, invocation: &Invocation) -> bool {
-        let code = invocation.code;
-        let size = code.function().ops.len();
-        let recursions = self.frames.iter().filter(|frame| frame.layout.code == code).count();
-        // Inlining is what keeps a closure, and the locals that it sees, out of the heap.
-        let saves_closure = [invocation.closure, invocation.block]
-            .iter()
-            .any(|val| self.closures.contains_key(val) || self.known_procs.contains_key(val));
-        let share = self.frequency() / self.enclosing_loop_frequency();
-        let limit = match () {
-            () if saves_closure => HOT_CALLEE * 4,
-            () if recursions > 0 => {
-                if recursions == 1 && share >= HOT {
-                    SMALL_CALLEE
-                } else {
-                    0
-                }
-            }
-            () if share >= HOT
-                && !code.function().ops.iter().any(|op| matches!(op, Bytecode::Switch(_)) && size > HOT_CALLEE / 2) =>
-            {
-                HOT_CALLEE
-            }
-            () if share >= WARM => SMALL_CALLEE,
-            () => SMALL_CALLEE / 4,
-        };
-        let budget = if saves_closure || size <= SMALL_CALLEE / 4 { INLINE_BUDGET * 2 } else { INLINE_BUDGET };
-        has_feedback(code)
-            && self.frames.len() < MAX_INLINE_DEPTH
-            && recursions < 4
-            && size <= limit
-            && self.inlined_ops + size <= budget
-    }
-
-    fn enclosing_loop_frequency(&self) -> f32 {
-        let headers = self
-            .frames
-            .iter()
-            .flat_map(|frame| frame.loops.iter().filter(|(pc, _)| frame.analysis.loop_end(**pc) >= frame.pc));
-        headers.map(|(_, open)| self.graph[open.header].frequency).fold(1.0, f32::max)
-    }
-}
-
-fn has_feedback(code: &Code) -> bool {
-    code.calls.get() > 0
 }

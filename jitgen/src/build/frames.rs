@@ -168,7 +168,6 @@ impl Builder<'_> {
         let key =
             *self.escapes.frame_keys.entry((self.frame_keys[caller.frame.index()], caller.pc, code)).or_insert(fresh);
         let base = self.path.slots.len() as u32;
-        self.inlined_ops += code.function().ops.len();
         self.push_frame(InlineFrame { code, caller: Some(caller), base, via, returns_self }, key, lambda);
         self.initialize_frame(closure, block, values);
         self.build_frame(0);

@@ -14,6 +14,7 @@ mod control;
 mod emit;
 mod facts;
 mod frames;
+mod inlining;
 mod intrinsics;
 mod memory;
 mod paths;
@@ -103,7 +104,6 @@ pub(crate) struct Builder<'a> {
     current_state: Option<StateId>,
     /// Paths that an intrinsic has left for the general call.
     declined: Vec<Path>,
-    inlined_ops: usize,
 
     /// Value numbering: nodes that depend only on their arguments, with their blocks.
     computed: HashMap<(Op, Args), (Val, BlockId)>,
@@ -150,7 +150,6 @@ impl<'a> Builder<'a> {
             frame_keys: Vec::new(),
             current_state: None,
             declined: Vec::new(),
-            inlined_ops: 0,
             computed: HashMap::new(),
             closures: HashMap::new(),
             outlived: Vec::new(),

@@ -356,7 +356,7 @@ impl Builder<'_> {
             (Some(true), _) => return Ok(()),
             (Some(false), _) => return Err(self.leave(reason)),
             (None, Check::Is(Kinds::FLOAT)) if !condition.test.negated => {
-                drop(self.unbox_float(condition.args[0], reason))
+                self.unbox_float(condition.args[0], reason);
             }
             (None, check) => {
                 let op = Op::Guard(condition.test);

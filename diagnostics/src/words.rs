@@ -127,6 +127,7 @@ pub fn broken(vm: &Vm, assumption: Assumption) -> String {
         Assumption::StableShape(shape) => {
             format!("an instance of {} gained an instance variable or a singleton class", shape_name(vm, shape))
         }
+        Assumption::FieldType { shape, name, .. } => format!("{name} of {} got a value of another class", vm.describe_class(vm.shapes[shape].class)),
         Assumption::Hierarchy => "a module was included or prepended".into(),
         Assumption::Unexposed(code) => format!("binding or eval exposed the locals of {}", code.label()),
     }
@@ -146,6 +147,7 @@ pub fn discard_kind(cause: Cause) -> &'static str {
         Cause::Replaced => "replaced",
         Cause::Broken(Assumption::Call { .. } | Assumption::Method { .. } | Assumption::Switch(_)) => "method changed",
         Cause::Broken(Assumption::Constant { .. }) => "constant changed",
+        Cause::Broken(Assumption::FieldType { .. }) => "field type changed",
         Cause::Broken(Assumption::Hierarchy) => "ancestors changed",
         Cause::Broken(Assumption::Unexposed(_)) | Cause::FrameNeeded(_) => "frame needed",
         Cause::Broken(_) => "object or variable changed",

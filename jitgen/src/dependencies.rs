@@ -2,7 +2,7 @@
 //! one method or constant invalidates only the code that would now get another answer.
 
 use monoruby_vm::bytecode::Op;
-use monoruby_vm::{Change, Class, Code, Method, ShapeId, Site, Symbol, Value, Vm, sym};
+use monoruby_vm::{Change, Class, Code, FieldId, Method, ShapeId, Site, Symbol, Value, Vm, sym};
 
 #[derive(Clone, Copy)]
 pub enum Assumption {
@@ -29,6 +29,8 @@ pub enum Assumption {
     Switch(&'static Site),
     Global(Symbol),
     StableShape(ShapeId),
+    /// The field of this name, in objects of this shape, keeps its type.
+    FieldType { field: FieldId, shape: ShapeId, name: Symbol },
     Hierarchy,
     Unexposed(&'static Code),
 }
@@ -51,6 +53,7 @@ impl Assumption {
             Assumption::Switch(_) => Change::Method(sym!("===")),
             Assumption::Global(name) => Change::Global(name),
             Assumption::StableShape(shape) => Change::ShapeLeft(shape),
+            Assumption::FieldType { field, .. } => Change::FieldWidened(field),
             Assumption::Hierarchy => Change::Hierarchy,
             Assumption::Unexposed(code) => Change::Exposed(code),
         }

@@ -28,11 +28,14 @@ impl Lessons {
             Reason::Overflow => known.0 | Lessons::OVERFLOW,
             Reason::Frozen(_) => known.0 | Lessons::FROZEN,
             Reason::Hoisted => known.0 | Lessons::STAY_IN_LOOP,
-            Reason::Receiver(_) | Reason::Operand(_) | Reason::Callee if !known.distrusts_feedback() => {
-                known.0 + Lessons::STRIKE
-            }
+            Reason::Receiver(_) | Reason::Operand(_) | Reason::Callee => return Lessons::strike(code, pc),
             _ => known.0,
         });
+    }
+
+    pub fn strike(code: &Code, pc: Pc) {
+        let known = Lessons::at(code, pc);
+        code.insn(pc).lessons.set(known.0.checked_add(Lessons::STRIKE).unwrap_or(known.0));
     }
 
     pub fn saw_unusual_operands(self) -> bool {
@@ -45,6 +48,15 @@ impl Lessons {
 
     pub fn saw_frozen(self) -> bool {
         self.0 & Lessons::FROZEN != 0
+    }
+
+    pub fn saw_unwinding(self) -> bool {
+        self.0 & Insn::UNWOUND != 0
+    }
+
+    /// For a loop: so many guards that were moved before it have failed that no more should be.
+    pub fn repels_guards(self) -> bool {
+        self.0 / Lessons::STRIKE >= 2
     }
 
     pub fn must_stay_in_loop(self) -> bool {

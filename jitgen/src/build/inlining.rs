@@ -44,7 +44,10 @@ impl Builder<'_> {
     }
 
     fn enclosing_loop_frequency(&self) -> f32 {
-        let open = self.frames.iter().flat_map(|frame| frame.loops.iter().filter(|(pc, _)| frame.analysis.loop_end(**pc) >= frame.pc));
+        let open = self
+            .frames
+            .iter()
+            .flat_map(|frame| frame.loops.iter().filter(|(pc, _)| frame.analysis.loop_end(**pc) >= frame.pc));
         open.map(|(_, open)| self.graph[open.header].frequency).fold(1.0, f32::max)
     }
 }

@@ -4,7 +4,8 @@ use monoruby_vm::{ArrayCell, FieldSlot, Header, Kind, ShapeId, Symbol, Value};
 
 use super::facts::Location;
 use super::{Builder, Flow};
-use crate::ir::{Field, Kinds, Op, Type, Val};
+use crate::dependencies::Assumption;
+use crate::ir::{Field, Kinds, Op, Reason, Type, Val};
 use crate::runtime;
 
 impl Builder<'_> {
@@ -80,8 +81,17 @@ impl Builder<'_> {
     /// The object must be known to have this shape.
     pub(super) fn read_field(&mut self, object: Val, shape: ShapeId, name: Symbol) -> Val {
         let Some(slot) = self.vm.shapes.find_field(shape, name) else { return self.nil() };
-        let base = self.field_base(object, slot);
-        self.load(Field::Ivar(name, slot), base)
+        let (base, first_new) = (self.field_base(object, slot), self.graph.nodes.len());
+        let value = self.load(Field::Ivar(name, slot), base);
+        let field = self.vm.shapes.field_id(shape, slot);
+        if let Some(held) = self.vm.shapes.field_type(field).filter(|_| value.index() >= first_new) {
+            self.assumptions.add(Assumption::FieldType { field, shape, name });
+            self.graph[value].ty = Type::value(Kinds::of_shape(held));
+            if Kinds::of_shape(held) == Kinds::OBJECT && self.assume_stable(held) {
+                self.set_shape(value, held, false);
+            }
+        }
+        value
     }
 
     /// The object must be known to have this shape. Declines if it is frozen or must grow.
@@ -90,6 +100,9 @@ impl Builder<'_> {
         let place = existing.or_else(|| self.vm.shapes.known_transition(shape, name).filter(|it| !it.1.needs_growth()));
         let (next, slot) = self.or_decline(place)?;
         self.require_writable(object)?;
+        if let Some(held) = self.vm.shapes.field_type(self.vm.shapes.field_id(shape, slot)) {
+            self.require(self.has_shape(value, held), Reason::Operand(held), false)?;
+        }
         if next != shape {
             let bits = self.word(next.bits().into());
             self.store(Field::Shape, object, bits);

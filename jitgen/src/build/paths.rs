@@ -112,7 +112,7 @@ impl Builder<'_> {
         })
     }
 
-    fn assume_stable(&mut self, shape: ShapeId) -> bool {
+    pub(super) fn assume_stable(&mut self, shape: ShapeId) -> bool {
         let stable = self.vm.shapes[shape].stable;
         if stable {
             self.assumptions.add(Assumption::StableShape(shape));

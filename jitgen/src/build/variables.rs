@@ -21,11 +21,13 @@ impl Builder<'_> {
                 None => shapes.push((shape, seen.count)),
             }
         }
-        // A rare shape that objects have since left was probably that of one still being built.
-        let commonest = shapes.first().map_or(0, |case| case.1);
-        if !self.lessons().has_strikes() {
-            shapes.retain(|&(shape, count)| count > commonest / 32 || self.vm.shapes[shape].stable);
-        }
+        // A shape that grew into another of these was probably that of an object still being built.
+        let seen = shapes.clone();
+        let is_outgrown = |&(shape, count): &(ShapeId, u32)| {
+            let replaces_it = |later: &(ShapeId, u32)| site.latest_shape().map_or(count < later.1 / 32, |latest| latest != shape);
+            seen.iter().any(|later| self.vm.shapes.grows_into(shape, later.0) && replaces_it(later))
+        };
+        shapes.retain(|case| self.lessons().has_strikes() || !is_outgrown(case));
         shapes
     }
 

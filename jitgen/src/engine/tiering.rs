@@ -14,6 +14,7 @@ use super::deopt::{LEFT_TO_INTERPRETER, Stopped};
 use super::unit::Unit;
 use super::{Cause, Engine, Obstacle};
 use crate::build::{EntryPoint, LoopEntry};
+use crate::ir::Reason;
 use crate::lessons::Lessons;
 
 /// Calls or iterations before a small function is compiled.
@@ -163,6 +164,10 @@ impl Engine {
         };
         if count.get() == 0 && !unit.exits.iter().zip(&unit.exit_counts).any(is_same_lesson) {
             Lessons::teach(exit.site.0, exit.site.1, exit.reason);
+            if exit.reason == Reason::Hoisted {
+                let header = unit.states.origin(exit.state);
+                Lessons::strike(unit.states.frame(header.frame).code, header.pc);
+            }
         }
         count.set(count.get().saturating_add(1));
         self.observe(|observer| observer.exited(vm, unit, stopped.index, stopped.culprit()));

@@ -33,6 +33,10 @@ struct Hoister<'a, 'b> {
 pub fn run(graph: &mut Graph, context: &mut Context) {
     for index in (0..graph.loops.len()).rev() {
         let (header, entry_state) = (graph.loops[index].header, graph.loops[index].entry_state);
+        let origin = graph.loops[index].origin;
+        if Lessons::at(graph.states.frame(origin.frame).code, origin.pc).repels_guards() {
+            continue;
+        }
         let body = graph.loop_body(header);
         let inside: HashSet<Val> =
             body.iter().flat_map(|&block| graph[block].phis.iter().chain(&graph[block].nodes)).copied().collect();

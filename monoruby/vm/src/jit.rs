@@ -29,6 +29,8 @@ pub enum Change {
     Global(Symbol),
     /// An object has left a shape that was stable.
     ShapeLeft(ShapeId),
+    /// A field has been given a value of another shape than all before.
+    FieldWidened(crate::FieldId),
     /// A class or module has gained ancestors.
     Hierarchy,
     /// A Binding can now see the locals of this code.

@@ -2,6 +2,9 @@
 //!
 //! Shapes form a tree for each class, with an edge for each field added. A shape is *stable* while no object has left
 //! it. Compiled code may then trust across a call that an object still has that shape, and is invalidated otherwise.
+//!
+//! Each tree also records, for each field, the one shape that all its values have had. Compiled code loads such a
+//! field without a check. A store of anything else widens the field's type and invalidates that code.
 
 use hashbrown::HashMap;
 
@@ -20,6 +23,23 @@ pub struct Shape {
     /// How many fields fit in the object's own cell.
     pub inline_capacity: u32,
     pub stable: bool,
+    /// An index into `Shapes::field_types`, shared by the whole tree.
+    tree: u32,
+}
+
+/// A field of all the shapes of one tree, by its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FieldId {
+    tree: u32,
+    index: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FieldType {
+    NeverSet,
+    /// Every Float counts as a flonum.
+    Always(ShapeId),
+    Mixed,
 }
 
 /// Where an object keeps a field.
@@ -33,6 +53,7 @@ pub enum FieldSlot {
 pub struct Shapes {
     shapes: Vec<Shape>,
     transitions: HashMap<(ShapeId, Symbol), ShapeId>,
+    field_types: Vec<Vec<FieldType>>,
     /// Remembers walks up the tree.
     slots: HashMap<(ShapeId, Symbol), Option<FieldSlot>>,
 }
@@ -130,7 +151,9 @@ impl std::ops::Index<ShapeId> for Shapes {
 impl Shapes {
     /// The shape of objects of `class` that have no fields yet.
     pub(crate) fn add_root(&mut self, class: Class, kind: Kind, inline_capacity: u32) -> ShapeId {
-        self.add(kind, Shape { class, last_field: None, field_count: 0, inline_capacity, stable: true })
+        let tree = self.field_types.len() as u32;
+        self.field_types.push(Vec::new());
+        self.add(kind, Shape { class, last_field: None, field_count: 0, inline_capacity, stable: true, tree })
     }
 
     /// For a root shape that had to be made before its class.
@@ -164,6 +187,28 @@ impl Shapes {
         let slot = search(self);
         self.slots.insert((shape, name), slot);
         slot
+    }
+
+    #[inline]
+    pub fn field_id(&self, shape: ShapeId, slot: FieldSlot) -> FieldId {
+        let index = match slot {
+            FieldSlot::Inline(index) => index,
+            FieldSlot::Overflow(index) => self[shape].inline_capacity + index,
+        };
+        FieldId { tree: self[shape].tree, index }
+    }
+
+    /// The shape that every value stored in the field had at the time, if they all had the same.
+    pub fn field_type(&self, field: FieldId) -> Option<ShapeId> {
+        match self.field_types[field.tree as usize].get(field.index as usize) {
+            Some(&FieldType::Always(shape)) => Some(shape),
+            _ => None,
+        }
+    }
+
+    /// Whether objects of the shape `earlier` become `later` by adding fields.
+    pub fn grows_into(&self, earlier: ShapeId, later: ShapeId) -> bool {
+        std::iter::successors(self[later].last_field, |&(parent, _)| self[parent].last_field).any(|(it, _)| it == earlier)
     }
 
     /// The shape and slot that adding a field gives, if some object has added it before.
@@ -200,6 +245,29 @@ impl Vm {
             .and_then(Class::name)
             .map_or(name.to_owned(), |it| format!("#<Class:{it}>"));
         if field_count == 0 { name } else { format!("{name}/{field_count}") }
+    }
+
+    /// Call before storing `value` in this slot of an object of this shape. Says whether the field now takes anything.
+    #[inline]
+    pub(crate) fn admit_to_field(&mut self, shape: ShapeId, slot: FieldSlot, value: Value) -> bool {
+        let field = self.shapes.field_id(shape, slot);
+        let stored = FieldType::Always(if value.shape() == ShapeId::FLOAT { ShapeId::FLONUM } else { value.shape() });
+        match self.shapes.field_types[field.tree as usize].get(field.index as usize) {
+            Some(&known) if known == stored || known == FieldType::Mixed => known != stored,
+            _ => self.widen_field(field, stored),
+        }
+    }
+
+    #[cold]
+    fn widen_field(&mut self, field: FieldId, stored: FieldType) -> bool {
+        let types = &mut self.shapes.field_types[field.tree as usize];
+        types.resize(types.len().max(field.index as usize + 1), FieldType::NeverSet);
+        let was_set = types[field.index as usize] != FieldType::NeverSet;
+        types[field.index as usize] = if was_set { FieldType::Mixed } else { stored };
+        if was_set {
+            self.notify_jit(Change::FieldWidened(field));
+        }
+        was_set
     }
 
     /// Call before an object of this shape gets another.

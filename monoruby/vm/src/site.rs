@@ -293,6 +293,11 @@ impl Site {
             && !self.code.scope.has_refinements()
     }
 
+    /// For an instance variable: the shape that the interpreter met last.
+    pub fn latest_shape(&self) -> Option<ShapeId> {
+        matches!(self.op, Op::GetIvar { .. } | Op::SetIvar { .. }).then(|| ShapeId::from_bits(self.insn().counts[1].get()))
+    }
+
     pub fn switch_table(&self) -> Option<&SwitchTable> {
         self.switch.get().map(|table| &**table)
     }

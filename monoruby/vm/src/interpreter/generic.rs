@@ -3,7 +3,7 @@
 use monoruby_bytecode::{BlockArgument, Callee, Expansion, Op, Operand, Switch};
 
 use super::Step;
-use super::insn::Opcode;
+use super::insn::{Admits, Opcode};
 use crate::site::{Cached, SwitchTable};
 use crate::{
     Activation, Args, Array, Block, Code, Conversion, Env, FieldSlot, Intrinsic, Method, Proc, Result, ShapeId, Site,
@@ -335,8 +335,7 @@ impl Vm {
             self.add_field(object, next, slot);
         }
         if let Cached::Field(slot) | Cached::Transition(_, slot) = cached {
-            // SAFETY: the slot is in the object's shape.
-            unsafe { self.store(object.field(slot), value) };
+self.write_field(object, slot, value);
         }
         Ok(())
     }
@@ -380,6 +379,7 @@ fn quicken_field_access(site: &Site, shape: ShapeId, writes: bool) {
         _ => return,
     };
     insn.opcode.set(opcode);
+    insn.dst.set(if writes { Admits::Unknown as u16 } else { insn.dst.get() });
     insn.b.set(index as u16);
     insn.counts[1].set(shape.bits());
 }

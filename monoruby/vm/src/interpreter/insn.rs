@@ -36,6 +36,14 @@ pub(crate) enum Opcode {
     ArrayGet, ArrayGetLiteral, ArraySet, ArrayAppend, ArrayLength,
 }
 
+/// In the `dst` of a field store: what it may store without asking whether the field's type must widen.
+#[derive(Clone, Copy)]
+pub(crate) enum Admits {
+    Unknown,
+    Fixnums,
+    Anything,
+}
+
 /// In `a` or `b`: the operand is the literal in `immediate`.
 pub(crate) const LITERAL: u16 = u16::MAX;
 
@@ -56,8 +64,13 @@ pub struct Insn {
 }
 
 impl Insn {
-    /// The one lesson that the interpreter can teach: an index was out of range.
+    /// The lessons that the interpreter can teach: an index was out of range, and the instruction unwound.
     pub const UNUSUAL_OPERANDS: u8 = 1;
+    pub const UNWOUND: u8 = 16;
+
+    pub(crate) fn note_unwinding(&self) {
+        self.lessons.set(self.lessons.get() | Insn::UNWOUND);
+    }
 
     #[inline]
     pub(crate) fn note_unusual_operands(&self) {

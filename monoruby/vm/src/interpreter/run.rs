@@ -8,7 +8,7 @@ use std::hint::black_box;
 use monoruby_bytecode::Op;
 
 use super::in_place::RECORD_WORDS;
-use super::insn::{LITERAL, Opcode};
+use super::insn::{Admits, LITERAL, Opcode};
 use super::{Step, fixnum};
 use crate::site::{Cached, Source};
 use crate::{
@@ -33,9 +33,30 @@ fn switch_shape(insn: &Insn, object: Object) -> bool {
     let Some(Cached::Field(FieldSlot::Inline(index))) = insn.site().map(|site| site.observe(object.shape())) else {
         return false;
     };
+    if insn.opcode.get() == Opcode::SetInlineField {
+        insn.dst.set(Admits::Unknown as u16);
+    }
     insn.b.set(index as u16);
     insn.counts[1].set(object.shape().bits());
     true
+}
+
+#[inline(always)]
+unsafe fn store_field(vm: &mut Vm, insn: &Insn, object: Object, slot: FieldSlot, value: Value) {
+    if insn.dst.get() + u16::from(value.is_fixnum()) < Admits::Anything as u16 {
+        admit(vm, insn, object, slot, value);
+    }
+    // SAFETY: the caller has checked the object's shape.
+    unsafe { vm.store(object.field(slot), value) };
+}
+
+#[inline(never)]
+fn admit(vm: &mut Vm, insn: &Insn, object: Object, slot: FieldSlot, value: Value) {
+    if vm.admit_to_field(object.shape(), slot, value) {
+        insn.dst.set(Admits::Anything as u16);
+    } else if value.is_fixnum() {
+        insn.dst.set(Admits::Fixnums as u16);
+    }
 }
 
 /// Copies a call's receiver and arguments to `slots`, and returns that.
@@ -266,14 +287,14 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                 }
                 Opcode::SetInlineField => {
                     if let Some((object, slot)) = inline_field!().filter(|it| !it.0.is_frozen()) {
-                        vm.store(object.field(slot), operand!(a));
+                        store_field(vm, insn, object, slot, operand!(a));
                         next!()
                     }
                 }
                 Opcode::AddInlineField => {
                     if let Some(object) = expected_object(*registers, insn).filter(|object| !object.is_frozen()) {
                         object.header().shape = ShapeId::from_bits(insn.counts[0].get());
-                        vm.store(object.field(FieldSlot::Inline(insn.b.get().into())), operand!(a));
+                        store_field(vm, insn, object, FieldSlot::Inline(insn.b.get().into()), operand!(a));
                         next!()
                     }
                 }

@@ -66,7 +66,7 @@ impl Vm {
         self.unwind(Unwind::Break { target, block, value })
     }
 
-    pub(super) fn rethrow(&mut self, caught: Value) -> Raised {
+    pub fn rethrow(&mut self, caught: Value) -> Raised {
         let reason = caught.as_native::<Suspended>().map_or(Unwind::Raise(caught), |suspended| suspended.get(self).0);
         self.unwind(reason)
     }
@@ -75,6 +75,7 @@ impl Vm {
     #[inline(never)]
     pub(super) fn handle_unwinding(&mut self, activation: &mut Activation, raised: Raised) -> Step {
         let (env, pc, reason) = (activation.env(), activation.pc(), self.unwinding);
+        env.code().insn(pc).note_unwinding();
         if let Unwind::Break { target, block, value } = reason
             && target == env
             && passes_block(env.code(), pc, block)

@@ -66,8 +66,7 @@ impl Vm {
             self.add_field(object, shape, slot);
             slot
         });
-        // SAFETY: the slot is in the object's shape.
-        unsafe { self.store(object.field(slot), value) };
+        self.write_field(object, slot, value);
     }
 
     /// As [`Vm::set_field`] for each of `fields`, whose names must be the same in every call with this `shortcut`.
@@ -83,8 +82,7 @@ impl Vm {
         if let Some((_, after)) = shortcut.0.get().filter(|known| known.0 == before) {
             object.header().shape = after;
             for (index, (_, value)) in (0..self.shapes[after].field_count).zip(fields) {
-                // SAFETY: the shortcut is kept only for a shape whose fields are all inline.
-                unsafe { self.store(object.field(FieldSlot::Inline(index)), value) };
+self.write_field(object, FieldSlot::Inline(index), value);
             }
             return;
         }
@@ -92,6 +90,14 @@ impl Vm {
         if self.shapes[before].field_count == 0 && count <= self.shapes[before].inline_capacity {
             shortcut.0.set(Some((before, object.shape())));
         }
+    }
+
+    /// The slot must exist in the object's shape.
+    #[inline]
+    pub(crate) fn write_field(&mut self, object: Object, slot: FieldSlot, value: Value) {
+        self.admit_to_field(object.shape(), slot, value);
+        // SAFETY: callers take the slot from the object's shape.
+        unsafe { self.store(object.field(slot), value) };
     }
 
     /// Moves `object` along a transition. The caller then stores to the slot.
@@ -157,6 +163,7 @@ impl Vm {
         for (name, old_slot) in fields {
             let slot;
             (shape, slot) = self.transition(shape, name);
+self.admit_to_field(shape, slot, object.read(old_slot));
             // SAFETY: the new slot is at or before the old one, which exists.
             unsafe { self.store(object.field(slot), object.read(old_slot)) };
         }

@@ -127,7 +127,9 @@ pub fn broken(vm: &Vm, assumption: Assumption) -> String {
         Assumption::StableShape(shape) => {
             format!("an instance of {} gained an instance variable or a singleton class", shape_name(vm, shape))
         }
-        Assumption::FieldType { shape, name, .. } => format!("{name} of {} got a value of another class", vm.describe_class(vm.shapes[shape].class)),
+        Assumption::FieldType { shape, name, .. } => {
+            format!("{name} of {} got a value of another class", vm.describe_class(vm.shapes[shape].class))
+        }
         Assumption::Hierarchy => "a module was included or prepended".into(),
         Assumption::Unexposed(code) => format!("binding or eval exposed the locals of {}", code.label()),
     }

@@ -30,7 +30,11 @@ pub enum Assumption {
     Global(Symbol),
     StableShape(ShapeId),
     /// The field of this name, in objects of this shape, keeps its type.
-    FieldType { field: FieldId, shape: ShapeId, name: Symbol },
+    FieldType {
+        field: FieldId,
+        shape: ShapeId,
+        name: Symbol,
+    },
     Hierarchy,
     Unexposed(&'static Code),
 }

@@ -2,7 +2,7 @@
 
 use monoruby_vm::bytecode::Op;
 use monoruby_vm::heap::CellKind;
-use monoruby_vm::{Args, Array, Block, Code, Env, Method, Site, Value, Vm, to_raw_result};
+use monoruby_vm::{Args, Array, Block, Code, Env, Method, Raised, Site, Unwind, Value, Vm, to_raw_result};
 
 use crate::ir::Routine;
 
@@ -110,6 +110,29 @@ routines! {
     /// The elements of `array` but the first `before` and the last `after`.
     array_rest = fn run(vm, array: Array, before: usize, after: usize) -> Value {
         array.copy_range(vm, before..array.len().saturating_sub(after)).unwrap_or_else(|_| monoruby_vm::out_of_memory()).value()
+    }
+
+    rethrow = fn run(vm, held: Value) -> Value {
+        to_raw_result(Err(vm.rethrow(held)))
+    }
+
+    catch_any = fn run(vm) -> Value {
+        vm.hold_unwinding(Raised::already())
+    }
+
+    catch_exception = fn run(vm) -> Value {
+        if let Unwind::Raise(_) = vm.unwinding { vm.hold_unwinding(Raised::already()) } else { Value::UNDEFINED }
+    }
+
+    catch_break = fn run(vm, env: Env, code: &'static Code) -> Value {
+        match vm.unwinding {
+            Unwind::Break { target, block, value } if target == env && block == code => value,
+            _ => Value::UNDEFINED,
+        }
+    }
+
+    enter_handler = fn run(vm, held: Value) -> Value {
+        vm.enter_handler(held)
     }
 
     start_return = fn run(vm, outer: Env, value: Value) -> Value {

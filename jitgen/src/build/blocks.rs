@@ -7,7 +7,7 @@ use super::calls::CallInfo;
 use super::frames::{Invocation, Scope};
 use super::paths::Condition;
 use super::{Builder, Ended, Flow};
-use crate::ir::{Field, Kinds, Op, Reason, Terminator, Type, Val};
+use crate::ir::{Field, Kinds, Op, Reason, Type, Val};
 use crate::machine::Comparison;
 use crate::runtime;
 
@@ -141,11 +141,6 @@ impl Builder<'_> {
 
     fn return_directly(&mut self, index: usize, value: Val) -> Flow<Val> {
         Err(if self.has_handlers_from(index) { self.leave(Reason::Unwinding) } else { self.return_from(index, value) })
-    }
-
-    fn unwind_through_runtime(&mut self, routine: crate::ir::Routine, args: &[Val]) -> Flow<Val> {
-        self.call_routine(routine, args, &[]);
-        Err(self.terminate(Terminator::Unreachable))
     }
 
     /// Returns from the nearest lambda or method at or around `scope`. The path always ends.

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use monoruby_vm::bytecode::{Op as Bytecode, Pc, Reg, Switch, Test as BranchTest};
+use monoruby_vm::bytecode::{Op as Bytecode, Operand, Pc, Reg, Switch, Test as BranchTest};
 use monoruby_vm::{ShapeId, Value};
 
 use super::frames::Scope;
@@ -110,7 +110,10 @@ impl Builder<'_> {
             Bytecode::Jump { target } => return Err(self.jump(target)),
             Bytecode::Branch { test, src, target } => return self.build_branch(test, src, target),
             Bytecode::Switch(ref switch) => return self.build_switch(switch),
-            Bytecode::Loop => return Ok(self.open_loop()),
+            Bytecode::Loop => {
+                self.open_loop();
+                return Ok(());
+            }
             Bytecode::Once { dst, end } => {
                 let saved = self.site()?.saved.get().ok_or_else(|| self.leave(Reason::Unreached))?;
                 let value = self.constant(saved);
@@ -129,7 +132,11 @@ impl Builder<'_> {
                 let value = self.read(src);
                 return self.break_from_block(value).map(drop);
             }
-            Bytecode::EndOnce { .. } | Bytecode::Rethrow { .. } => return Err(self.leave(Reason::Unwinding)),
+            Bytecode::Rethrow { src } => {
+                let held = self.read(Operand::Reg(src));
+                return self.unwind_through_runtime(runtime::rethrow(), &[held]).map(drop);
+            }
+            Bytecode::EndOnce { .. } => return Err(self.leave(Reason::Unreached)),
         };
         op.for_each_write(|dst| self.write(dst, result));
         Ok(())
@@ -137,8 +144,13 @@ impl Builder<'_> {
 
     /// Takes the current path to `target`.
     fn jump(&mut self, target: Pc) -> Ended {
+        self.jump_in(self.frames.len() - 1, target)
+    }
+
+    /// As [`Builder::jump`], in the frame at this index. The path has left those inside it.
+    pub(super) fn jump_in(&mut self, frame: usize, target: Pc) -> Ended {
         let mut path = self.take_path();
-        let frame = self.frames.last_mut().expect("a frame is being built");
+        let frame = &mut self.frames[frame];
         let temporaries = frame.analysis.first_temporary..frame.layout.code.function().register_count;
         for reg in temporaries.map(Reg).filter(|&reg| !frame.analysis.is_live(target, reg)) {
             path.slots[frame.layout.slot(reg)] = Val::DEAD;
@@ -157,7 +169,7 @@ impl Builder<'_> {
     }
 
     fn build_branch(&mut self, test: BranchTest, src: Reg, target: Pc) -> Flow<()> {
-        let value = self.read(monoruby_vm::bytecode::Operand::Reg(src));
+        let value = self.read(Operand::Reg(src));
         let jumps = match test {
             BranchTest::Truthy => self.is_truthy(value),
             BranchTest::Falsy => !self.is_truthy(value),
@@ -266,7 +278,7 @@ impl Builder<'_> {
         }
         let table = site.switch_table().ok_or_else(|| self.leave(Reason::Unreached))?;
         self.assumptions.add(Assumption::Switch(site));
-        let subject = self.read(monoruby_vm::bytecode::Operand::Reg(switch.src));
+        let subject = self.read(Operand::Reg(switch.src));
         let mut by_target = BTreeMap::<Pc, SwitchArm>::new();
         for (&(literal, target), (_, count)) in switch.arms.iter().zip(&table.arms) {
             let arm = by_target.entry(target).or_insert(SwitchArm { keys: Vec::new(), weight: 0.0 });

@@ -222,8 +222,26 @@ impl Builder<'_> {
         values: &[Val],
         via: Option<&'static Method>,
     ) -> Val {
+        let catches = self.expects_unwinding();
+        let result = self.emit_call(target, registers, values, via, catches);
+        if catches {
+            self.branch_on_unwinding(result);
+        }
+        result
+    }
+
+    /// One that `catches` gives the missing marker when it unwinds, instead of exiting.
+    pub(super) fn emit_call(
+        &mut self,
+        target: Callable,
+        registers: &[Val],
+        values: &[Val],
+        via: Option<&'static Method>,
+        catches: bool,
+    ) -> Val {
         let args: Args = registers.iter().chain(values).copied().collect();
-        let result = self.emit(Op::Call { target, registers: registers.len() as u8 }, &args, Type::ANY);
+        let ty = if catches { Type::value(Kinds::ANY | Kinds::MISSING) } else { Type::ANY };
+        let result = self.emit(Op::Call { target, registers: registers.len() as u8 }, &args, ty);
         let exit = Exit {
             state: self.state_during(),
             reason: Reason::AfterCall,

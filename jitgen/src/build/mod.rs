@@ -18,6 +18,7 @@ mod inlining;
 mod intrinsics;
 mod memory;
 mod paths;
+mod unwinding;
 mod variables;
 
 use std::rc::Rc;

@@ -24,7 +24,8 @@ impl Builder<'_> {
         // A shape that grew into another of these was probably that of an object still being built.
         let seen = shapes.clone();
         let is_outgrown = |&(shape, count): &(ShapeId, u32)| {
-            let replaces_it = |later: &(ShapeId, u32)| site.latest_shape().map_or(count < later.1 / 32, |latest| latest != shape);
+            let replaces_it =
+                |later: &(ShapeId, u32)| site.latest_shape().map_or(count < later.1 / 32, |latest| latest != shape);
             seen.iter().any(|later| self.vm.shapes.grows_into(shape, later.0) && replaces_it(later))
         };
         shapes.retain(|case| self.lessons().has_strikes() || !is_outgrown(case));

@@ -79,6 +79,7 @@ impl Engine {
             exits,
             exit_counts,
             is_valid,
+            met_new_unwinding: Cell::new(false),
             first_site,
             is_linked,
             keeps_env,

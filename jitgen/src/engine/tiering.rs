@@ -175,7 +175,12 @@ impl Engine {
         if unit.entry_point.at_loop.is_none() {
             self.with_history(account, |history| history.calls_before = history.calls_before.wrapping_sub(1));
         }
-        if exit.reason.is_misprediction() && unit.is_valid() && self.charge(account, EXIT_COST) {
+        let unwinds = exit.reason == Reason::AfterCall && unit.is_valid();
+        if unwinds && !Lessons::at(exit.site.0, exit.site.1).saw_unwinding() {
+            unit.met_new_unwinding.set(true);
+        }
+        let is_misprediction = exit.reason.is_misprediction() || (unwinds && unit.met_new_unwinding.get());
+        if is_misprediction && unit.is_valid() && self.charge(account, EXIT_COST) {
             self.discard(vm, unit, Cause::Exits);
         }
     }

@@ -28,6 +28,8 @@ pub struct Unit {
     pub exit_counts: Vec<Cell<u32>>,
     /// Compiled code reads this after each call. It is boxed so that its address is known before the code is.
     pub(super) is_valid: Box<Cell<bool>>,
+    /// Whether a call has unwound into its frames that had not when it was compiled.
+    pub(super) met_new_unwinding: Cell<bool>,
     pub(super) first_site: u32,
     pub(super) is_linked: bool,
     pub(super) keeps_env: bool,

@@ -68,7 +68,8 @@ pub enum Op {
     /// Calls Rust code that runs no Ruby, changes nothing that compiled code has loaded, and cannot fail.
     CallLeaf(Routine),
     /// May do anything. The first `registers` arguments are passed as such, and then a pointer to the rest if there
-    /// are any. Exits, with the outcome, if the call unwinds or this code has been invalidated.
+    /// are any. Exits, with the outcome, if this code has been invalidated, or if the call unwinds and
+    /// its type does not allow for a missing result.
     Call {
         target: Callable,
         registers: u8,

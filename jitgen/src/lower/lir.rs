@@ -40,6 +40,8 @@ pub struct Call {
     pub result: Option<VReg>,
     /// Where it goes if it unwinds or the code has been invalidated.
     pub exit: Option<ExitId>,
+    /// Whether the code that follows deals with an unwinding instead.
+    pub catches: bool,
 }
 
 pub struct LirBlock {

@@ -274,6 +274,7 @@ impl Lowering<'_> {
             passes_values: !values.is_empty(),
             result: Some(result),
             exit: Some(exit),
+            catches: self.graph[Val(result.0)].ty.kinds.overlaps(crate::ir::Kinds::MISSING),
         })));
     }
 
@@ -286,6 +287,7 @@ impl Lowering<'_> {
             passes_values: false,
             result: Some(result),
             exit: None,
+            catches: false,
         })));
     }
 

@@ -60,6 +60,7 @@ impl Lowering<'_> {
             passes_values: false,
             result: None,
             exit: None,
+            catches: false,
         })));
     }
 }

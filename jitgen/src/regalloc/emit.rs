@@ -189,12 +189,12 @@ impl Emitter<'_> {
         let result = call.result.map_or(SPARE, |result| self.place(result));
         self.out.push(Inst::Move { dst: result, src: Operand::Place(Place::Register(self.registers.result)) });
         if let Some(exit) = call.exit {
-            self.exit_after_call(exit, result);
+            self.exit_after_call(exit, result, call.catches);
         }
         self.out.extend(saved.iter().map(|&(register, slot)| Inst::Move { dst: register, src: Operand::Place(slot) }));
     }
 
-    fn exit_after_call(&mut self, exit: ExitId, result: Place) {
+    fn exit_after_call(&mut self, exit: ExitId, result: Place, catches: bool) {
         let target = lir::exit_label(self.graph, exit);
         let unwinds = Condition::Int {
             comparison: Comparison::Equal,
@@ -212,7 +212,8 @@ impl Emitter<'_> {
             width: Width::Bits8,
             rhs: Operand::Constant(0),
         };
-        self.out.extend([unwinds, is_invalid].map(|condition| Inst::Branch { condition, target }));
+        let conditions = (!catches).then_some(unwinds).into_iter().chain([is_invalid]);
+        self.out.extend(conditions.map(|condition| Inst::Branch { condition, target }));
         self.call_results.push((exit, result));
     }
 

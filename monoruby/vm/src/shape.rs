@@ -208,7 +208,8 @@ impl Shapes {
 
     /// Whether objects of the shape `earlier` become `later` by adding fields.
     pub fn grows_into(&self, earlier: ShapeId, later: ShapeId) -> bool {
-        std::iter::successors(self[later].last_field, |&(parent, _)| self[parent].last_field).any(|(it, _)| it == earlier)
+        std::iter::successors(self[later].last_field, |&(parent, _)| self[parent].last_field)
+            .any(|(it, _)| it == earlier)
     }
 
     /// The shape and slot that adding a field gives, if some object has added it before.

@@ -295,7 +295,8 @@ impl Site {
 
     /// For an instance variable: the shape that the interpreter met last.
     pub fn latest_shape(&self) -> Option<ShapeId> {
-        matches!(self.op, Op::GetIvar { .. } | Op::SetIvar { .. }).then(|| ShapeId::from_bits(self.insn().counts[1].get()))
+        matches!(self.op, Op::GetIvar { .. } | Op::SetIvar { .. })
+            .then(|| ShapeId::from_bits(self.insn().counts[1].get()))
     }
 
     pub fn switch_table(&self) -> Option<&SwitchTable> {

@@ -335,7 +335,7 @@ impl Vm {
             self.add_field(object, next, slot);
         }
         if let Cached::Field(slot) | Cached::Transition(_, slot) = cached {
-self.write_field(object, slot, value);
+            self.write_field(object, slot, value);
         }
         Ok(())
     }

@@ -66,6 +66,21 @@ impl Vm {
         self.unwind(Unwind::Break { target, block, value })
     }
 
+    /// Stops the unwinding, and gives the exception or else an object that stands for it.
+    pub fn hold_unwinding(&mut self, raised: Raised) -> Value {
+        match self.catch(raised) {
+            Unwind::Raise(exception) => exception,
+            other => Native::new(self, self.internal_class, Suspended(other)).value(),
+        }
+    }
+
+    /// Makes `held` the value of `$!` if it is an exception, and gives the value that `$!` had.
+    pub fn enter_handler(&mut self, held: Value) -> Value {
+        let current = if held.as_native::<Suspended>().is_some() { self.error_info } else { held };
+        std::mem::replace(&mut self.error_info, current)
+    }
+
+    /// Goes on with an unwinding that was held.
     pub fn rethrow(&mut self, caught: Value) -> Raised {
         let reason = caught.as_native::<Suspended>().map_or(Unwind::Raise(caught), |suspended| suspended.get(self).0);
         self.unwind(reason)
@@ -92,15 +107,10 @@ impl Vm {
                 | (HandlerAction::Ensure { target, caught, saved_error }, _) => (target, caught, saved_error),
                 _ => continue,
             };
-            env.set(self, saved_error, self.error_info);
-            let held = match self.catch(raised) {
-                Unwind::Raise(exception) => {
-                    self.error_info = exception;
-                    exception
-                }
-                other => Native::new(self, self.internal_class, Suspended(other)).value(),
-            };
+            let held = self.hold_unwinding(raised);
+            let saved = self.enter_handler(held);
             env.set(self, caught, held);
+            env.set(self, saved_error, saved);
             activation.move_to(env, target);
             return Step::Continue;
         }

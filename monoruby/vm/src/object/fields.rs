@@ -82,7 +82,7 @@ impl Vm {
         if let Some((_, after)) = shortcut.0.get().filter(|known| known.0 == before) {
             object.header().shape = after;
             for (index, (_, value)) in (0..self.shapes[after].field_count).zip(fields) {
-self.write_field(object, FieldSlot::Inline(index), value);
+                self.write_field(object, FieldSlot::Inline(index), value);
             }
             return;
         }
@@ -163,7 +163,7 @@ self.write_field(object, FieldSlot::Inline(index), value);
         for (name, old_slot) in fields {
             let slot;
             (shape, slot) = self.transition(shape, name);
-self.admit_to_field(shape, slot, object.read(old_slot));
+            self.admit_to_field(shape, slot, object.read(old_slot));
             // SAFETY: the new slot is at or before the old one, which exists.
             unsafe { self.store(object.field(slot), object.read(old_slot)) };
         }

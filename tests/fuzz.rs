@@ -15,6 +15,7 @@ fn main() -> Result<ExitCode> {
     let fuzzer = Arc::new(Fuzzer {
         monoruby: Ruby::under_test(option_env!("CARGO_BIN_EXE_monoruby"))?,
         cruby: Ruby::cruby().inspect_err(|error| eprintln!("skipped CRuby: {error}")).ok(),
+        one_mode: false,
         time_limit: time_limit()?,
         shrink_limit: time_limit()? / 4,
     });

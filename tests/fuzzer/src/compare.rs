@@ -18,6 +18,8 @@ const UNCAUGHT_EXCEPTION: Ending = Ending::Status(1);
 pub struct Fuzzer {
     pub monoruby: Ruby,
     pub cruby: Option<Ruby>,
+    /// Whether each batch is run in one of the compiled modes, by its seed, instead of in all.
+    pub one_mode: bool,
     /// A process that runs longer than this has hung.
     pub time_limit: Duration,
     /// Shrinking a failure stops after this long.
@@ -66,7 +68,11 @@ impl Fuzzer {
     fn rivals(&self, seed: u64) -> Vec<Rival> {
         let mut rng = Rng::with_seed(seed);
         let threshold = |calls: u32| self.monoruby.with([format!("--jit-threshold={calls}")]);
-        let compiled = [threshold(2), threshold(rng.u32(7..=30)), threshold(rng.u32(2..=12)).with(["--jit-stress"])];
+        let mut compiled =
+            vec![threshold(2), threshold(rng.u32(7..=30)), threshold(rng.u32(2..=12)).with(["--jit-stress"])];
+        if self.one_mode {
+            compiled = vec![compiled.swap_remove(rng.usize(..compiled.len()))];
+        }
         let cruby = self.cruby.as_ref().map(|cruby| Rival { ruby: cruby.with(["--disable-gems"]), is_cruby: true });
         compiled.into_iter().map(|ruby| Rival { ruby, is_cruby: false }).chain(cruby).collect()
     }

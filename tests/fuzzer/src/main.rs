@@ -30,6 +30,9 @@ struct Options {
     /// Do not compare with CRuby
     #[arg(long)]
     no_cruby: bool,
+    /// Run each batch in one of the three compiled modes instead of in all
+    #[arg(long)]
+    one_mode: bool,
     /// Processes to run at once [default: one for each core]
     #[arg(long, short)]
     jobs: Option<NonZeroUsize>,
@@ -79,6 +82,7 @@ fn main() -> Result<ExitCode> {
     let fuzzer = Fuzzer {
         monoruby: Ruby::new(&options.exe, options.runner.as_deref().unwrap_or_default())?,
         cruby: cruby.and_then(|found| found.inspect_err(|error| eprintln!("skipped CRuby: {error}")).ok()),
+        one_mode: options.one_mode,
         time_limit: Duration::from_secs(options.timeout),
         shrink_limit: Duration::from_secs(options.shrink_time),
     };

@@ -4,6 +4,8 @@
 //! virtual registers each place is sure to hold. Each operand must then be in the place that its instruction names,
 //! each argument in its register, and each value of a frame state where an exit or a stack walk will look for it.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::operands::{Access, rename};
@@ -19,7 +21,6 @@ pub struct Subject<'a> {
     /// What each of the function's instructions became, in order.
     pub expansions: &'a [Vec<Inst>],
     pub stubs: &'a [Inst],
-    pub frame_size: u32,
     pub frame_offsets: &'a [Option<u32>],
 }
 
@@ -33,9 +34,9 @@ enum Symbol {
     Outcome,
 }
 
-/// For each place, by its [`number`], everything that it is equal to.
-#[derive(Clone)]
-struct Contents(Vec<SmallVec<[Symbol; 1]>>);
+/// Each place, by its [`number`] and in that order, with each thing that it is equal to.
+#[derive(Clone, Default)]
+struct Contents(Vec<(usize, Symbol)>);
 
 const REGISTERS_IN_CLASS: usize = 32;
 const FIRST_SLOT: usize = 2 * REGISTERS_IN_CLASS;
@@ -59,41 +60,52 @@ fn places<P: Copy>(inst: &Inst<P>) -> SmallVec<[(P, Access); 5]> {
 }
 
 impl Contents {
+    fn range(&self, place: Place) -> Range<usize> {
+        let start = self.0.partition_point(|fact| fact.0 < number(place));
+        start..start + self.0[start..].iter().take_while(|fact| fact.0 == number(place)).count()
+    }
+
+    fn held(&self, place: Place) -> impl Iterator<Item = Symbol> {
+        self.0[self.range(place)].iter().map(|fact| fact.1)
+    }
+
     fn expect(&self, place: Place, wanted: Symbol) -> Verdict {
-        let held = &self.0[number(place)];
-        if held.contains(&wanted) { Ok(()) } else { Err(format!("{place:?} holds {held:?}, not {wanted:?}")) }
+        if self.held(place).any(|it| it == wanted) {
+            return Ok(());
+        }
+        Err(format!("{place:?} holds {:?}, not {wanted:?}", Vec::from_iter(self.held(place))))
     }
 
     fn set(&mut self, place: Place, symbols: impl IntoIterator<Item = Symbol>) {
-        self.0[number(place)] = symbols.into_iter().collect();
+        self.0.splice(self.range(place), symbols.into_iter().map(|symbol| (number(place), symbol)));
     }
 
     /// Gives virtual registers new values, all at once. No place changes.
     fn assign(&mut self, assignments: &[(VReg, Symbol)]) {
-        for held in self.0.iter_mut().filter(|held| !held.is_empty()) {
-            let before = held.len();
+        let mut facts = Vec::with_capacity(self.0.len() + assignments.len());
+        for &(place, held) in &self.0 {
+            let mut is_current = true;
             for &(dst, src) in assignments {
-                if held[..before].contains(&src) {
-                    held.push(symbol(dst));
+                is_current &= held != symbol(dst);
+                if held == src {
+                    facts.push((place, symbol(dst)));
                 }
             }
-            for at in (0..before).rev() {
-                if assignments.iter().any(|assignment| symbol(assignment.0) == held[at]) {
-                    held.remove(at);
-                }
+            if is_current {
+                facts.push((place, held));
             }
         }
+        self.0 = facts;
     }
 
     /// Keeps what `other` holds too, and says whether anything was lost.
     fn meet(&mut self, other: &Contents) -> bool {
-        let mut lost = false;
-        for (held, theirs) in self.0.iter_mut().zip(&other.0).filter(|it| !it.0.is_empty()) {
-            let before = held.len();
-            held.retain(|symbol| theirs.contains(symbol));
-            lost |= held.len() != before;
-        }
-        lost
+        let (before, mut theirs) = (self.0.len(), &other.0[..]);
+        self.0.retain(|fact| {
+            theirs = &theirs[theirs.iter().take_while(|it| it.0 < fact.0).count()..];
+            theirs.iter().take_while(|it| it.0 == fact.0).any(|it| it == fact)
+        });
+        self.0.len() != before
     }
 }
 
@@ -138,7 +150,7 @@ pub fn check(subject: &Subject) -> Verdict {
         is_passed: vec![false; labels],
         needs_another_sweep: true,
     };
-    let mut entry = Contents(vec![SmallVec::new(); number(Place::Slot(subject.frame_size))]);
+    let mut entry = Contents::default();
     (0..).zip(subject.registers.arguments).for_each(|(at, it)| entry.set(Place::Register(it), [Symbol::Parameter(at)]));
     while std::mem::take(&mut checker.needs_another_sweep) {
         checker.is_passed.fill(false);
@@ -172,8 +184,8 @@ impl Checker<'_> {
     fn arrive(&mut self, Label(label): Label, contents: &mut Option<Contents>) {
         let label = label as usize;
         self.is_passed[label] = true;
-        let others = [std::mem::replace(contents, self.from_above[label].take())];
-        for arriving in others.iter().chain([&self.from_below[label]]).flatten() {
+        let fallen = std::mem::replace(contents, self.from_above[label].take());
+        for arriving in [&fallen, &self.from_below[label]].into_iter().flatten() {
             merge(contents, arriving);
         }
     }
@@ -207,7 +219,7 @@ impl Checker<'_> {
     fn step(&mut self, lir: &Lir, inst: &Inst, contents: &mut Contents) -> Verdict {
         match (inst, lir) {
             (&Inst::Move { dst, src: Operand::Place(src) }, _) => {
-                contents.0[number(dst)] = contents.0[number(src)].clone();
+                contents.set(dst, Vec::from_iter(contents.held(src)));
                 return Ok(());
             }
             (&Inst::Move { dst, src: Operand::Constant(bits) }, _) => {
@@ -238,7 +250,7 @@ impl Checker<'_> {
         }
         if let Some((place, register)) = written {
             let fresh = register.map(symbol);
-            contents.0.iter_mut().filter(|it| !it.is_empty()).for_each(|held| held.retain(|it| Some(*it) != fresh));
+            contents.0.retain(|fact| Some(fact.1) != fresh);
             contents.set(place, fresh);
         }
         Ok(())
@@ -249,8 +261,7 @@ impl Checker<'_> {
         for (&register, &arg) in registers.arguments.iter().zip(&call.args) {
             contents.expect(Place::Register(register), Symbol::Operand(arg))?;
         }
-        contents.0[..FIRST_SLOT].fill(SmallVec::new());
-        contents.0.iter_mut().filter(|it| !it.is_empty()).for_each(|held| held.retain(|it| *it != Symbol::Outcome));
+        contents.0.retain(|fact| fact.0 >= FIRST_SLOT && fact.1 != Symbol::Outcome);
         contents.set(Place::Register(registers.result), [Symbol::Outcome]);
         // A stack walk reads the state while the call runs.
         call.exit.map_or(Ok(()), |exit| self.check_state(exit, |slot, wanted| contents.expect(slot, wanted)))
@@ -285,8 +296,8 @@ impl Checker<'_> {
         let (graph, exit) = (self.subject.graph, &self.subject.graph[id]);
         let values = graph.states.values(exit.state).chain(Some(exit.culprit).filter(|&it| it != Val::DEAD));
         values.filter(|&val| !matches!(graph[val].op, Op::Constant(_) | Op::VirtualClosure(_))).try_for_each(|val| {
-            let offset = self.subject.frame_offsets[val.index()].ok_or_else(|| format!("{val:?} has no place"));
-            offset.and_then(|it| expect(Place::Slot(it), symbol(val.into()))).map_err(|it| format!("{id:?}: {it}"))
+            let offset = self.subject.frame_offsets[val.index()].ok_or_else(|| format!("{val:?} has no place"))?;
+            expect(Place::Slot(offset), symbol(val.into())).map_err(|it| format!("{id:?}: {it}"))
         })
     }
 }

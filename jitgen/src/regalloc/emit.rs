@@ -110,7 +110,7 @@ pub fn emit(
     let frame_offsets: Vec<_> = allocation.homes.iter().map(|home| emitter.frame_offset((*home)?)).collect();
     if cfg!(debug_assertions) {
         let (expansions, stubs, frame_offsets) = (&expansions, &emitter.out[first_stub..], &frame_offsets);
-        let subject = checker::Subject { graph, function, registers, expansions, stubs, frame_size, frame_offsets };
+        let subject = checker::Subject { graph, function, registers, expansions, stubs, frame_offsets };
         checker::check(&subject).unwrap_or_else(|fault| panic!("wrong register allocation in {fault}"));
     }
     let label_count = function.label_count + 2;

@@ -181,7 +181,7 @@ impl Builder<'_> {
     pub(super) fn box_float(&mut self, number: Val) -> Val {
         match self.known_float(number).and_then(Value::try_flonum) {
             Some(flonum) => self.constant(flonum),
-            None => self.pure(Op::BoxFloat, &[number], Type::value(Kinds::FLOAT)),
+            None => self.emit(Op::BoxFloat, &[number], Type::value(Kinds::FLOAT)),
         }
     }
 

@@ -93,7 +93,7 @@ impl Stopped {
     /// Outermost first.
     fn rebuild(&self, vm: &mut Vm) -> Frames {
         let origins: SmallVec<[Origin; 8]> = self.origins().collect();
-        let mut rebuilder = Rebuilder { stopped: self, envs: SmallVec::new(), closures: SmallVec::new() };
+        let mut rebuilder = Rebuilder { stopped: self, envs: SmallVec::new(), made: SmallVec::new() };
         vm.without_collection(|vm| origins.into_iter().rev().map(|origin| rebuilder.frame(vm, origin)).collect())
     }
 }
@@ -101,8 +101,8 @@ impl Stopped {
 struct Rebuilder<'a> {
     stopped: &'a Stopped,
     envs: SmallVec<[(FrameId, Env); 8]>,
-    /// A closure that is in several slots is still one object.
-    closures: SmallVec<[(Val, Proc); 4]>,
+    /// A closure or a Float that is in several slots is still one object.
+    made: SmallVec<[(Val, Value); 4]>,
 }
 
 impl Rebuilder<'_> {
@@ -129,20 +129,20 @@ impl Rebuilder<'_> {
     }
 
     fn value(&mut self, vm: &mut Vm, val: Val) -> Option<Value> {
-        match *self.stopped.unit.locations.get(val.index())? {
-            Location::Float(offset) => Some(vm.float(f64::from_bits(self.stopped.word_at(offset)))),
-            Location::ConstantFloat(number) => Some(vm.float(number)),
-            Location::Closure(closure) => {
-                if let Some(made) = self.closures.iter().find(|made| made.0 == val) {
-                    return Some(made.1.value());
-                }
-                let env = self.envs.iter().find(|it| it.0 == closure.frame)?.1;
-                let procedure = Proc::new(vm, closure.code, Some(env), env.receiver(), closure.lambda);
-                self.closures.push((val, procedure));
-                Some(procedure.value())
-            }
-            _ => self.stopped.plain_value(val),
+        if let Some(made) = self.made.iter().find(|made| made.0 == val) {
+            return Some(made.1);
         }
+        let value = match *self.stopped.unit.locations.get(val.index())? {
+            Location::Float(offset) => vm.float(f64::from_bits(self.stopped.word_at(offset))),
+            Location::ConstantFloat(number) => vm.float(number),
+            Location::Closure(closure) => {
+                let env = self.envs.iter().find(|it| it.0 == closure.frame)?.1;
+                Proc::new(vm, closure.code, Some(env), env.receiver(), closure.lambda).value()
+            }
+            _ => return self.stopped.plain_value(val),
+        };
+        self.made.push((val, value));
+        Some(value)
     }
 }
 

@@ -26,7 +26,7 @@ pub enum Op {
     Tag,
     Float(FloatOp),
     Unary(UnaryOp),
-    /// Lowered at each block that uses it. A frame state refers to the float itself.
+    /// May make a new object, so two are never the same node.
     BoxFloat,
     /// Exits unless the value is a Float.
     UnboxFloat,

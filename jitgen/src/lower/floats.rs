@@ -14,11 +14,8 @@ use crate::runtime;
 const ZERO: i64 = Value::FLOAT_ZERO.bits() as i64;
 
 impl Lowering<'_> {
-    pub(super) fn box_float(&mut self, val: Val) -> VReg {
-        if let Some(&boxed) = self.boxes.get(&val) {
-            return boxed;
-        }
-        let (float, unusual) = (self.operand(self.graph[val].args[0]), self.label());
+    pub(super) fn box_float(&mut self, boxed: VReg, float: Val) {
+        let (float, unusual) = (self.operand(float), self.label());
         let bits = self.copy(float);
         // Rotated left by 4, the top three bits of the exponent are the lowest. A flonum's are 3 or 4.
         let exponent = self.binary(BinaryOp::RotateRight, bits, 60);
@@ -26,7 +23,7 @@ impl Lowering<'_> {
         self.branch(compare(Comparison::AnyBits, biased, 6), unusual);
         let rotated = self.binary(BinaryOp::RotateRight, bits, 61);
         let cleared = self.binary(BinaryOp::And, rotated, !3);
-        let boxed = self.binary(BinaryOp::Or, cleared, 2);
+        self.inst(Inst::Binary { op: BinaryOp::Or, dst: boxed, lhs: cleared.into(), rhs: 2.into() });
         self.branch(compare(Comparison::Equal, boxed, ZERO), unusual);
         self.cold(unusual, Some(boxed), |this, done| {
             this.inst(Inst::Move { dst: boxed, src: ZERO.into() });
@@ -34,8 +31,6 @@ impl Lowering<'_> {
             this.code.push(Lir::Keep(boxed));
             this.call_leaf(runtime::box_float(), vec![bits.into()], boxed);
         });
-        self.boxes.insert(val, boxed);
-        boxed
     }
 
     /// Without an exit, the value is known to be a Float.

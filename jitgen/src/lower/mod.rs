@@ -11,7 +11,6 @@ mod observed;
 
 use std::mem::offset_of;
 
-use hashbrown::HashMap;
 use monoruby_vm::{Stacks, Vm};
 
 use self::folding::Folding;
@@ -37,8 +36,6 @@ struct Lowering<'a> {
     folding: Folding,
     function: LirFunction,
     code: Vec<Lir>,
-    /// The Floats that the current block has boxed.
-    boxes: HashMap<Val, VReg>,
     last_mark: u32,
 }
 
@@ -82,15 +79,8 @@ pub fn lower(graph: &Graph, settings: &Settings) -> LirFunction {
         label_count: (graph.blocks.len() + graph.exits.len()) as u32,
         is_linked: nodes().any(|&val| matches!(graph[val].op, Op::Call { .. })),
     };
-    let mut lowering = Lowering {
-        graph,
-        settings,
-        folding: Folding::new(graph),
-        function,
-        code: Vec::new(),
-        boxes: HashMap::new(),
-        last_mark: 0,
-    };
+    let mut lowering =
+        Lowering { graph, settings, folding: Folding::new(graph), function, code: Vec::new(), last_mark: 0 };
     layout::order(graph).into_iter().for_each(|block| lowering.lower_block(block));
     lowering.function
 }
@@ -98,7 +88,6 @@ pub fn lower(graph: &Graph, settings: &Settings) -> LirFunction {
 impl Lowering<'_> {
     fn lower_block(&mut self, id: BlockId) {
         let graph = self.graph;
-        self.boxes.clear();
         if id == Graph::ENTRY {
             self.prologue();
         }
@@ -169,7 +158,8 @@ impl Lowering<'_> {
         let (dst, args) = (VReg::from(val), &node.args[..]);
         let exit = || node.exit.expect("this operation has an exit");
         match node.op {
-            Op::Constant(_) | Op::Parameter(_) | Op::Phi | Op::VirtualClosure(_) | Op::BoxFloat => {}
+            Op::Constant(_) | Op::Parameter(_) | Op::Phi | Op::VirtualClosure(_) => {}
+            Op::BoxFloat => self.box_float(dst, args[0]),
             Op::Binary(op) => {
                 let (lhs, rhs) = (self.operand(args[0]), self.operand(args[1]));
                 self.inst(match (op, rhs) {
@@ -305,16 +295,14 @@ impl Lowering<'_> {
         Label(self.function.label_count - 1)
     }
 
-    /// May emit code, so take every operand before starting a sequence.
-    fn operand(&mut self, val: Val) -> Operand<VReg> {
+    fn operand(&self, val: Val) -> Operand<VReg> {
         match self.graph[val].op {
             Op::Constant(bits) => bits.into(),
-            Op::BoxFloat => self.box_float(val).into(),
             _ => VReg::from(val).into(),
         }
     }
 
-    fn operands(&mut self, vals: &[Val]) -> Vec<Operand<VReg>> {
+    fn operands(&self, vals: &[Val]) -> Vec<Operand<VReg>> {
         vals.iter().map(|&val| self.operand(val)).collect()
     }
 

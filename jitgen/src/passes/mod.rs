@@ -4,6 +4,7 @@ mod dead_code;
 mod hoist;
 mod phi_kinds;
 mod ranges;
+mod sink_boxes;
 mod trivial_phis;
 mod unbox;
 
@@ -25,6 +26,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("hoist", hoist::run),
     ("ranges", ranges::run),
     ("dead code", |graph, _| dead_code::run(graph)),
+    ("sink boxes", sink_boxes::run),
 ];
 
 /// Removes what the builder had to make before it knew better.

@@ -1,5 +1,5 @@
-//! Keeps Floats in float registers across merges and loops. A Float is boxed only where a Ruby value is needed, and
-//! an exit boxes its own.
+//! Keeps Floats in float registers across merges and loops. This leaves many boxes that nothing needs, for
+//! [`sink_boxes`](super::sink_boxes) to remove.
 
 use hashbrown::HashMap;
 
@@ -34,9 +34,6 @@ pub fn run(graph: &mut Graph, _: &mut Context) {
     for &val in graph.blocks.iter().flat_map(|block| &block.nodes).filter(|&&val| graph[val].op == Op::UnboxFloat) {
         contents.get(&graph[val].args[0]).into_iter().for_each(|&float| replacements.insert(val, float));
     }
-    let look_inside = |val: &mut Val| *val = contents.get(val).copied().unwrap_or(*val);
-    graph.states.values_mut().for_each(look_inside);
-    graph.exits.iter_mut().for_each(|exit| look_inside(&mut exit.culprit));
     graph.replace_all(&replacements);
 }
 

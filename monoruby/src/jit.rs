@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use diagnostics::{Diagnostics, Settings, Stage, StatsFormat, WriteError};
-use jitgen::machine::Backend;
 use jitgen::{Engine, Options};
 use monoruby::{Status, Vm};
 use monoruby_core::system;
@@ -69,16 +68,6 @@ fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedVal
         .map(|name| choices.iter().find(|choice| choice.0 == name).expect("no other name is accepted").1)
 }
 
-#[cfg(target_arch = "x86_64")]
-fn host_backend() -> Box<dyn Backend> {
-    Box::new(asm_x86::X86Backend::new())
-}
-
-#[cfg(target_arch = "aarch64")]
-fn host_backend() -> Box<dyn Backend> {
-    Box::new(asm_arm64::Arm64Backend::new())
-}
-
 fn cannot_write(WriteError { path, cause }: WriteError) -> String {
     format!("cannot write {}: {}", path.display(), system::describe(&cause))
 }
@@ -114,7 +103,7 @@ impl JitOptions {
                 code_limit: usize::from(self.jit_mem_size) << 20,
                 unique_addresses: self.names_code_for_perf(),
             };
-            Engine::install(vm, host_backend(), options, diagnostics.map(|it| it as _))?;
+            Engine::install(vm, monoruby::host_backend(), options, diagnostics.map(|it| it as _))?;
         }
         Ok(())
     }

@@ -10,6 +10,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+use jitgen::machine::Backend;
 pub use monoruby_core::system::Status;
 use monoruby_core::system::{StartupImage, run_main, shut_down};
 use monoruby_vm::Program;
@@ -42,4 +43,16 @@ pub fn boot(vm: &mut Vm) -> Result<()> {
     })?;
     vm.booted = true;
     Ok(())
+}
+
+/// The code generator for this CPU.
+#[cfg(target_arch = "x86_64")]
+pub fn host_backend() -> Box<dyn Backend> {
+    Box::new(asm_x86::X86Backend::new())
+}
+
+/// The code generator for this CPU.
+#[cfg(target_arch = "aarch64")]
+pub fn host_backend() -> Box<dyn Backend> {
+    Box::new(asm_arm64::Arm64Backend::new())
 }

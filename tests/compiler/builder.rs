@@ -1,0 +1,138 @@
+//! What the builder knows, and so does not check, load or call again.
+
+use expect_test::expect;
+
+use crate::check;
+
+#[test]
+fn value_used_twice_is_guarded_once() {
+    check(
+        "def test(n) = n & n >> 1",
+        "test(3)",
+        expect![[r#"
+            block0:
+              guard Is(Fixnum) arg1
+              v1: Word = ShiftRightSigned arg1, #1
+              v2: Fixnum = Or v1, #1
+              v3: Fixnum = And arg1, v2
+              return v3
+        "#]],
+    );
+}
+
+#[test]
+fn store_is_forwarded_to_a_load() {
+    check(
+        "class Box; attr_accessor :item; end; BOX = Box.new; BOX.item = 0; def test(box, n) = (box.item = n; box.item)",
+        "test(BOX, 1)",
+        expect![[r#"
+            block0:
+              guard Shape(Box/1) arg1
+              guard Writable(Box/1) arg1
+              guard Is(Fixnum) arg2
+              store Ivar(@item, Inline(0)) arg1, arg2
+              return arg2
+        "#]],
+    );
+}
+
+#[test]
+fn load_is_repeated_after_a_store_that_may_alias() {
+    check(
+        "def test(a, b) = (first = a[0]; b[0] = nil; a[0] ? first : 0)",
+        "test([1], [2])",
+        expect![[r#"
+            block0:
+              guard Shape(Array) arg1
+              v1: Fixnum = load Length arg1
+              guard Below 0, v1
+              v2: Word = load Items arg1
+              v3: Any = load Element v2, 0
+              guard Shape(Array) arg2
+              guard Writable(Array) arg2
+              v4: Fixnum = load Length arg2
+              guard Below 0, v4
+              v5: Word = load Items arg2
+              store Element v5, 0, nil
+              v6: Any = load Element v2, 0
+              guard not Is(Nil|False) v6
+              return v3
+        "#]],
+    );
+}
+
+#[test]
+fn load_is_repeated_after_a_call() {
+    check(
+        "def test(list) = (before = list.size; list.clear; before & list.size)",
+        "test([1])",
+        expect![[r#"
+            block0:
+              guard Shape(Array) arg1
+              v1: Fixnum = load Length arg1
+              v2: Any = call call_method <address>, false, #0, arg1
+              v3: Fixnum = load Length arg1
+              v4: Fixnum = And v1, v3
+              return v4
+        "#]],
+    );
+}
+
+#[test]
+fn method_is_inlined() {
+    check(
+        "def low(n) = n & 15; def test(n) = low(n)",
+        "test(3)",
+        expect![[r#"
+            block0:
+              guard Shape(Object) self
+              guard Is(Fixnum) arg1
+              v1: Fixnum = And arg1, #31
+              return v1
+        "#]],
+    );
+}
+
+#[test]
+fn block_is_inlined_without_a_closure() {
+    check(
+        "def twice = (yield 1; yield 2); def test(n) = (twice { |bit| n |= bit }; n)",
+        "test(8)",
+        expect![[r#"
+            block0:
+              guard Shape(Object) self
+              guard Is(Fixnum) arg1
+              v1: Fixnum = Or arg1, #3
+              v2: Fixnum = Or v1, #5
+              return v2
+        "#]],
+    );
+}
+
+#[test]
+fn closure_that_escapes_is_allocated() {
+    check(
+        "def test(n) = -> { n }",
+        "test(1)",
+        expect![[r#"
+            block0:
+              v1: Word = allocate
+              v2: Object = allocate
+              v3: Nil|Object = call capture_block v2
+              return v2
+        "#]],
+    );
+}
+
+#[test]
+fn path_that_never_ran_is_a_guard() {
+    check(
+        "def test(n) = n ? 1 : puts(n)",
+        "test(true)",
+        expect![[r#"
+            block0:
+              guard not Is(Nil|False) arg1
+              return 1
+        "#]],
+    );
+}

@@ -46,7 +46,10 @@ impl Symbol {
         if let Some(&symbol) = symbols.get(&Probe(name, encoding)) {
             return symbol;
         }
-        let spelling: Spelling = (Box::leak(name.into()), encoding);
+        let mut copy = Vec::new();
+        copy.try_reserve_exact(name.len()).unwrap_or_else(|_| crate::out_of_memory());
+        copy.extend_from_slice(name);
+        let spelling: Spelling = (copy.leak(), encoding);
         let symbol = Symbol(SPELLINGS.push(spelling) as u32);
         symbols.insert(spelling, symbol);
         symbol

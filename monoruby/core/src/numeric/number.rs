@@ -3,13 +3,27 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use monoruby_vm::{FromValue, IntoResult, Result, Value, Vm};
+use monoruby_vm::{FromValue, IntoResult, Result, Value, Vm, out_of_memory};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed, ToPrimitive};
 
 /// No Integer has more bits. Operations that could multiply a size check this before they allocate.
 pub const MAX_BITS: u64 = 1 << 32;
+
+/// Whether there is memory to work out a number of this size. `BigInt` aborts if an allocation fails.
+#[inline]
+fn has_room_for(bits: u64) -> bool {
+    const SMALL_BITS: u64 = 1 << 23;
+    // The result, and scratch space of twice its size.
+    bits < SMALL_BITS || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bits as usize / 8 * 3).is_ok()
+}
+
+/// Raises NoMemoryError unless a number of this size can be made.
+#[inline]
+pub fn check_room(vm: &mut Vm, bits: u64) -> Result<()> {
+    if bits <= MAX_BITS && has_room_for(bits) { Ok(()) } else { Err(vm.no_memory_error()) }
+}
 
 /// An Integer of any size. As a parameter, it converts through `to_int`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,6 +111,9 @@ impl Int {
         if let Some(result) = self.small().zip(other.small()).and_then(|(left, right)| small(left, right)) {
             return Int::new(vm, result);
         }
+        if !has_room_for(self.bits(vm).max(other.bits(vm))) {
+            out_of_memory();
+        }
         let result = big(&self.big(vm), &other.big(vm));
         Int::from_big(vm, result)
     }
@@ -113,9 +130,7 @@ impl Int {
 
     #[inline]
     pub fn times(self, vm: &mut Vm, other: Int) -> Result<Int> {
-        if self.bits(vm) + other.bits(vm) > MAX_BITS {
-            return Err(vm.no_memory_error());
-        }
+        check_room(vm, self.bits(vm) + other.bits(vm))?;
         Ok(self.combine(vm, other, i64::checked_mul, |left, right| left * right))
     }
 

@@ -19,9 +19,11 @@ fn frozen_object(vm: &mut Vm, class: Option<Class>, fields: [(Symbol, Value); 2]
 
 /// The parts are in lowest terms, and the denominator is positive.
 #[primitive("rational_new")]
-fn new_rational(vm: &mut Vm, numerator: Int, denominator: Int) -> Value {
+fn new_rational(vm: &mut Vm, numerator: Int, denominator: Int) -> Result<Value> {
+    // Startup code works the parts out with methods that a program can redefine.
+    denominator.as_divisor(vm)?;
     let class = vm.state::<Classes>().rational;
-    frozen_object(vm, class, [(sym!("%numerator"), numerator.value()), (sym!("%denominator"), denominator.value())])
+    Ok(frozen_object(vm, class, [(sym!("%numerator"), numerator.value()), (sym!("%denominator"), denominator.value())]))
 }
 
 /// A Rational of any two Integers.
@@ -36,7 +38,7 @@ pub fn reduced(vm: &mut Vm, numerator: Int, denominator: Int) -> Result<Value> {
         Int::ONE => part,
         _ => part.combine(vm, divisor, i64::checked_div, |part, divisor| part / divisor),
     });
-    Ok(new_rational(vm, numerator, denominator))
+    new_rational(vm, numerator, denominator)
 }
 
 /// The numerator and denominator, if the value is a Rational.

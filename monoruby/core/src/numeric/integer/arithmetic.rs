@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::Signed;
 
-use crate::numeric::number::{Int, MAX_BITS, Number};
+use crate::numeric::number::{Int, MAX_BITS, Number, check_room};
 use crate::numeric::{coerce, domain_error, float, is_complex, ratio};
 
 /// A Complex takes the operation over, since coercing would make its exact parts inexact.
@@ -159,6 +159,7 @@ pub fn raise(vm: &mut Vm, base: Int, exponent: Int) -> Result<Int> {
     if !fits {
         return Err(vm.argument_error("exponent is too large"));
     }
+    check_room(vm, count * base.bits(vm))?;
     let count = count as u32;
     let big = |base: &BigInt, _: &BigInt| {
         // Factors of two need no multiplying.

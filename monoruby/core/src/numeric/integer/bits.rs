@@ -3,7 +3,7 @@
 use monoruby_vm::{FromValue, Range, Result, Value, Vm, ruby_method, sym};
 
 use crate::numeric::coerce;
-use crate::numeric::number::{Int, MAX_BITS};
+use crate::numeric::number::{Int, MAX_BITS, check_room};
 
 macro_rules! bitwise {
     ($($name:ident $method:ident $symbol:literal $operator:tt $intrinsic:ident,)*) => {$(
@@ -44,6 +44,7 @@ fn shift(vm: &mut Vm, number: Int, count: i64) -> Result<Int> {
     if distance + number.bits(vm) > MAX_BITS {
         return Err(vm.range_error("shift width too big"));
     }
+    check_room(vm, distance + number.bits(vm))?;
     let small = |small: i64, _| if distance < 63 { small.checked_mul(1 << distance) } else { None };
     Ok(number.combine(vm, Int::ZERO, small, |big, _| big << distance))
 }

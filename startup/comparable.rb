@@ -1,11 +1,11 @@
 # Ordering in terms of <=>.
 module Comparable
-  def <(other) = __order(other) < 0
-  def <=(other) = __order(other) <= 0
-  def >(other) = __order(other) > 0
-  def >=(other) = __order(other) >= 0
+  def <(other) = __order_against(other) < 0
+  def <=(other) = __order_against(other) <= 0
+  def >(other) = __order_against(other) > 0
+  def >=(other) = __order_against(other) >= 0
 
-  def between?(min, max) = __order(min) >= 0 && __order(max) <= 0
+  def between?(min, max) = __order_against(min) >= 0 && __order_against(max) <= 0
 
   def clamp(min, max = (one_argument = true))
     min, max = __clamping_bounds(min) if one_argument
@@ -15,17 +15,17 @@ module Comparable
       raise ArgumentError, "min argument must be less than or equal to max argument" if order > 0
     end
     unless Primitive.identical(min, nil)
-      order = __order(min)
+      order = __order_against(min)
       return self if order == 0
       return min if order < 0
     end
-    Primitive.identical(max, nil) || __order(max) <= 0 ? self : max
+    Primitive.identical(max, nil) || __order_against(max) <= 0 ? self : max
   end
 
   private
 
   # An Integer with the sign of `self <=> other`.
-  def __order(other)
+  def __order_against(other)
     order = self <=> other
     Primitive.is_a(order, Integer) ? order : Primitive.comparable_sign(order, self, other)
   end

@@ -18,9 +18,7 @@ mod warning;
 
 pub(crate) use binding::define_toplevel_binding;
 pub(crate) use memory::run_all_finalizers;
-use monoruby_vm::{
-    Allocator, Array, Class, Method, MethodBody, NativeData, Result, Symbol, Value, Visibility, Vm, sym,
-};
+use monoruby_vm::{Array, Class, NativeData, Result, Symbol, Value, Vm};
 
 /// Kept apart from their constants, which a program may change.
 #[derive(Clone, Copy)]
@@ -42,12 +40,12 @@ fn classes(vm: &mut Vm) -> Classes {
 pub(crate) fn define(vm: &mut Vm) {
     let it = vm.classes;
     for class in [it.nil, it.true_class, it.false_class, it.method, it.unbound_method] {
-        forbid_new(vm, class);
+        vm.forbid_instances(class);
     }
     vm.define_class("Thread", it.object);
     let [binding, _, location] = ["Binding", "Thread::Backtrace", "Thread::Backtrace::Location"].map(|path| {
         let class = vm.define_class(path, it.object);
-        forbid_new(vm, class);
+        vm.forbid_instances(class);
         class
     });
     let refinement = vm.define_class("Refinement", it.module);
@@ -56,13 +54,6 @@ pub(crate) fn define(vm: &mut Vm) {
     fiber::define(vm);
     memory::define(vm);
     warning::define(vm);
-}
-
-/// For a class whose instances only the runtime makes.
-fn forbid_new(vm: &mut Vm, class: Class) {
-    class.data().allocator.set(Allocator::Undefined);
-    let metaclass = vm.metaclass(class);
-    vm.put_method(metaclass, Method::new(sym!("new"), metaclass, Visibility::Public, MethodBody::Undefined));
 }
 
 /// An Array of values that no collection can free meanwhile, such as symbols and classes.

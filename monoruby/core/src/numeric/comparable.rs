@@ -69,7 +69,7 @@ fn is_eql(vm: &mut Vm, this: Value, other: Value) -> Result<bool> {
 #[ruby_method("Integer", "hash")]
 #[ruby_method("Float", "hash")]
 fn hash(vm: &mut Vm, this: Value) -> Result<i64> {
-    Ok(vm.hash_of(this)? as i64 >> 1)
+    Ok(vm.hash_of(this)? as i64)
 }
 
 /// Reads what `left <=> right` answered as -1, 0 or 1.

@@ -15,7 +15,7 @@ mod random;
 mod ratio;
 mod rounding;
 
-use monoruby_vm::{Allocator, Class, Method, MethodBody, NativeData, Raised, Symbol, Value, Visibility, Vm};
+use monoruby_vm::{Allocator, Class, NativeData, Raised, Symbol, Value, Vm, sym};
 
 pub(crate) use self::random::random_below;
 
@@ -37,10 +37,10 @@ pub(crate) fn define(vm: &mut Vm) {
     let complex = vm.define_class("Complex", vm.classes.numeric);
     for class in [rational, complex] {
         class.data().allocator.set(Allocator::Undefined);
-        undefine_singleton_method(vm, class, "allocate");
+        vm.undefine_singleton_method(class, sym!("allocate"));
     }
     for class in [vm.classes.integer, vm.classes.float, rational, complex] {
-        undefine_singleton_method(vm, class, "new");
+        vm.undefine_singleton_method(class, sym!("new"));
     }
     let domain_error = math::define(vm);
     float::define(vm);
@@ -49,17 +49,8 @@ pub(crate) fn define(vm: &mut Vm) {
     let unit = ratio::new_complex(vm, Value::fixnum(0), Value::fixnum(1));
     vm.define_constant(complex, "I", unit);
     for name in REAL_ONLY_METHODS.split(' ') {
-        undefine(vm, complex, name);
+        vm.put_undefined(complex, Symbol::new(name));
     }
-}
-
-fn undefine(vm: &mut Vm, owner: Class, name: &str) {
-    vm.put_method(owner, Method::new(Symbol::new(name), owner, Visibility::Public, MethodBody::Undefined));
-}
-
-fn undefine_singleton_method(vm: &mut Vm, class: Class, name: &str) {
-    let owner = vm.metaclass(class);
-    undefine(vm, owner, name);
 }
 
 fn is_complex(vm: &mut Vm, value: Value) -> bool {

@@ -2,12 +2,12 @@
 
 use monoruby_vm::{Array, CodeRange, Encoding, Proc, RString, Result, Symbol, Value, Vm, ruby_method};
 
+use super::string;
 use super::string::inspect::{inspect as inspect_string, inspect_encoding, is_printable};
 use super::support::{char_count, characters, decode_char, encoding_object};
-use super::{forbid_instances, string};
 
 pub(super) fn define(vm: &mut Vm) {
-    forbid_instances(vm, vm.classes.symbol);
+    vm.forbid_instances(vm.classes.symbol);
 }
 
 #[ruby_method("Symbol", "to_s", "id2name")]

@@ -159,9 +159,15 @@ impl Vm {
                     .original_integer_methods
                     .get(&name)
                     .filter(|_| code.source.builtin && class == self.classes.integer);
-                original.copied().or_else(|| {
-                    self.find_method_in_scope(code.scope, code.function().positions[site.pc as usize], class, name)
-                })
+                original
+                    .copied()
+                    .or_else(|| {
+                        self.find_method_in_scope(code.scope, code.function().positions[site.pc as usize], class, name)
+                    })
+                    // A module's method may be bound to any object, and still needs the module's helpers.
+                    .or_else(|| {
+                        code.identity?.owner.own_method(name).filter(|it| code.source.builtin && it.is_internal())
+                    })
             }
             Callee::Super { .. } => self.find_super_method(class, code.identity?),
             Callee::Primitive(_) => self.find_primitive(name),

@@ -45,6 +45,8 @@ pub enum MethodBody {
 #[derive(Default)]
 struct NameInfo {
     lookups: HashMap<Class, Option<&'static Method>>,
+    /// The entry of `lookups` last used: a builtin mostly asks about one class again and again.
+    latest: Option<(Class, Option<&'static Method>)>,
     /// Sites whose cache depends on a method, constant or global of this name.
     sites: Vec<&'static Site>,
     /// Some refinement defines a method of this name.
@@ -127,6 +129,12 @@ impl Method {
         }
     }
 
+    /// The helpers of `startup/` are no part of the language.
+    pub fn is_internal(&self) -> bool {
+        let name = self.name.bytes();
+        name.starts_with(b"__") && !name.ends_with(b"__") && self.is_builtin()
+    }
+
     pub fn same_body(&self, other: &Method) -> bool {
         use MethodBody::*;
         match (self.body, other.body) {
@@ -158,10 +166,17 @@ impl Vm {
 
     #[inline]
     pub fn find_method(&mut self, class: Class, name: Symbol) -> Option<&'static Method> {
-        match self.names.existing(name).and_then(|info| info.lookups.get(&class)) {
-            Some(&method) => method,
-            None => self.find_uncached_method(class, name),
+        match self.names.existing(name).and_then(|info| info.latest) {
+            Some((latest, method)) if latest == class => method,
+            _ => self.find_method_in_table(class, name),
         }
+    }
+
+    fn find_method_in_table(&mut self, class: Class, name: Symbol) -> Option<&'static Method> {
+        let cached = self.names.entry(name).lookups.get(&class).copied();
+        let method = cached.unwrap_or_else(|| self.find_uncached_method(class, name));
+        self.names.entry(name).latest = Some((class, method));
+        method
     }
 
     #[cold]
@@ -221,6 +236,22 @@ impl Vm {
             self.names.entry(method.name).is_refined = true;
         }
         self.method_changed(method.name);
+    }
+
+    /// Hides any inherited method of this name, without checks or hooks.
+    pub fn put_undefined(&mut self, class: Class, name: Symbol) {
+        self.put_method(class, Method::new(name, class, Visibility::Public, MethodBody::Undefined));
+    }
+
+    pub fn undefine_singleton_method(&mut self, class: Class, name: Symbol) {
+        let metaclass = self.metaclass(class);
+        self.put_undefined(metaclass, name);
+    }
+
+    /// For a class whose instances only the runtime makes: removes `new`, and makes `allocate` raise.
+    pub fn forbid_instances(&mut self, class: Class) {
+        class.data().allocator.set(crate::Allocator::Undefined);
+        self.undefine_singleton_method(class, sym!("new"));
     }
 
     /// Defines a method in its owner, and calls `method_added`.
@@ -296,7 +327,7 @@ impl Vm {
     pub fn undef_method(&mut self, class: Class, name: Symbol) -> Result<()> {
         self.check_class_frozen(class)?;
         self.require_method(class, name)?;
-        self.put_method(class, Method::new(name, class, Visibility::Public, MethodBody::Undefined));
+        self.put_undefined(class, name);
         self.call_method_hook(class, name, sym!("method_undefined"), sym!("singleton_method_undefined"))
     }
 
@@ -345,6 +376,7 @@ impl Vm {
     pub fn method_changed(&mut self, name: Symbol) {
         if let Some(info) = self.names.existing(name) {
             info.lookups.clear();
+            info.latest = None;
             self.reset_sites(name);
         }
         self.notify_jit(Change::Method(name));

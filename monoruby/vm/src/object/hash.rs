@@ -45,17 +45,23 @@ const DEFAULT_PROC: u8 = 2;
 const RUBY2_KEYWORDS: u8 = 4;
 
 impl Vm {
+    /// Narrow enough for a `hash` method to give as a fixnum.
+    #[inline]
+    fn hash_code(&self, contents: impl std::hash::Hash) -> u64 {
+        self.hasher.hash_one(contents) >> 2
+    }
+
     #[inline]
     pub fn hash_word(&self, word: u64) -> u64 {
-        self.hasher.hash_one(word)
+        self.hash_code(word)
     }
 
     #[inline]
     pub fn hash_bytes(&self, bytes: &[u8]) -> u64 {
-        self.hasher.hash_one(bytes)
+        self.hash_code(bytes)
     }
 
-    /// The hash of a key, calling `hash` only for classes whose answer is not built in.
+    /// What the key's `hash` gives, calling it only for classes whose answer is not built in.
     #[inline]
     pub fn hash_of(&mut self, key: Value) -> Result<u64> {
         if !key.is_heap() {
@@ -73,7 +79,7 @@ impl Vm {
             return Ok(self.hash_word(if number == 0.0 { Value::FLOAT_ZERO.bits() } else { number.to_bits() }));
         }
         if let Some(number) = key.as_bignum(self) {
-            return Ok(self.hasher.hash_one(number));
+            return Ok(self.hash_code(number));
         }
         if let Some(string) = key.as_string()
             && self.method_of(key, sym!("hash")).is_some_and(|method| method.owner == self.classes.string)
@@ -82,7 +88,7 @@ impl Vm {
         }
         let hash = self.send(key, sym!("hash"), &[])?;
         let hash = self.to_integer(hash)?;
-        self.hash_of(hash)
+        hash.as_fixnum().map_or_else(|| self.hash_of(hash), |code| Ok(code as u64))
     }
 
     /// `eql?`, with identity as a shortcut.
@@ -252,7 +258,9 @@ impl Hash {
 
     #[inline]
     fn hash_key(self, vm: &mut Vm, key: Value) -> Result<u64> {
-        if self.compares_by_identity() { Ok(vm.hash_word(key.bits())) } else { vm.hash_of(key) }
+        let code = if self.compares_by_identity() { key.bits() } else { vm.hash_of(key)? };
+        // A program's own `hash` may vary only in its high bits.
+        Ok(vm.hash_word(code))
     }
 
     #[inline]

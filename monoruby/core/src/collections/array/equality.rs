@@ -203,7 +203,12 @@ pub(crate) fn hash_container(
     container: Value,
     combine: impl FnOnce(&mut Vm) -> Result<u64>,
 ) -> Result<u64> {
-    vm.state::<Hashing>().depth += 1;
+    let state = vm.state::<Hashing>();
+    if state.met_cycle {
+        // The outermost answer is settled, and following every other path would take exponential time.
+        return Ok(0);
+    }
+    state.depth += 1;
     let hash = vm.guard_recursion(sym!("hash"), container, Value::NIL, combine);
     let state = vm.state::<Hashing>();
     state.depth -= 1;

@@ -149,6 +149,29 @@ fn sort(vm: &mut Vm, this: Array, block: Option<Block>) -> Result<Array> {
 /// The first element that none is beyond in the direction `toward`, or the `count` farthest ones.
 #[inline]
 fn extreme(vm: &mut Vm, array: Array, count: Option<Value>, block: Option<Block>, toward: Ordering) -> Result<Value> {
+    if let (None, None, Some(best)) = (count, block, extreme_fixnum(array, toward))
+        && has_builtin_order(vm, best)
+    {
+        return Ok(best);
+    }
+    extreme_by_comparing(vm, array, count, block, toward)
+}
+
+/// `None` unless there are elements, and all are fixnums.
+#[inline]
+fn extreme_fixnum(array: Array, toward: Ordering) -> Option<Value> {
+    let farther = if toward.is_lt() { i64::min } else { i64::max };
+    let first = array.get(0)?.as_fixnum()?;
+    array.iter().try_fold(first, |best, element| Some(farther(best, element.as_fixnum()?))).map(Value::fixnum)
+}
+
+fn extreme_by_comparing(
+    vm: &mut Vm,
+    array: Array,
+    count: Option<Value>,
+    block: Option<Block>,
+    toward: Ordering,
+) -> Result<Value> {
     if let Some(count) = count.and_then(Value::non_nil) {
         let count = i64::from_value(vm, count)?;
         let count = usize::try_from(count).map_err(|_| vm.argument_error(format!("negative size ({count})")))?;

@@ -5,7 +5,7 @@ use monoruby_vm::{
     Vm, ruby_method, sym,
 };
 
-use super::{Layout, Member, Record, class_method, copy_members, finish_class, to_h, undefine_singleton_method};
+use super::{Layout, Member, Record, class_method, copy_members, finish_class, to_h};
 
 static CLASS_METHODS: [Builtin; 1] = [class_method(&["new", "[]"], -1, new)];
 
@@ -17,7 +17,7 @@ fn define_class(vm: &mut Vm, this: Class, names: &[Value], body: Option<Block>) 
     }
     let class = vm.new_class(this);
     layout.install(vm, class, &CLASS_METHODS)?;
-    undefine_singleton_method(vm, class, sym!("define"));
+    vm.undefine_singleton_method(class, sym!("define"));
     finish_class(vm, this, class, body)
 }
 

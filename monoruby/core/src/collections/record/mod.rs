@@ -39,7 +39,7 @@ pub(super) fn define(vm: &mut Vm) {
     let structure = vm.define_class("Struct", vm.classes.object);
     vm.mix_in(structure, vm.classes.enumerable, false);
     let data = vm.define_class("Data", vm.classes.object);
-    undefine_singleton_method(vm, data, sym!("new"));
+    vm.undefine_singleton_method(data, sym!("new"));
 }
 
 impl Layout {
@@ -103,11 +103,6 @@ fn layout_for_query(vm: &mut Vm, class: Value, args: &Args) -> Result<Layout> {
 
 fn put_public_method(vm: &mut Vm, class: Class, name: Symbol, body: MethodBody) {
     vm.put_method(class, Method::new(name, class, Visibility::Public, body));
-}
-
-fn undefine_singleton_method(vm: &mut Vm, class: Class, name: Symbol) {
-    let metaclass = vm.metaclass(class);
-    put_public_method(vm, metaclass, name, MethodBody::Undefined);
 }
 
 fn add_accessor(vm: &mut Vm, owner: Class, name: Symbol, body: MethodBody) -> Result<()> {

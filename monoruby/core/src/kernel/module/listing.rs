@@ -3,17 +3,11 @@
 use std::collections::HashSet;
 
 use monoruby_vm::Visibility::{self, Private, Protected, Public};
-use monoruby_vm::{Array, Class, Method, MethodBody, Result, Symbol, Value, Vm, ruby_method};
+use monoruby_vm::{Array, Class, MethodBody, Result, Symbol, Value, Vm, ruby_method};
 
 use crate::kernel::array_of;
 
 const CALLABLE: &[Visibility] = &[Public, Protected];
-
-/// The helpers of `startup/` are no part of the language.
-fn is_internal(method: &Method) -> bool {
-    let name = method.name.bytes();
-    name.starts_with(b"__") && !name.ends_with(b"__") && method.is_builtin()
-}
 
 /// The first entry of each name decides, as in a lookup.
 fn list(vm: &mut Vm, modules: Vec<Class>, wanted: &[Visibility]) -> Result<Array> {
@@ -24,7 +18,7 @@ fn list(vm: &mut Vm, modules: Vec<Class>, wanted: &[Visibility]) -> Result<Array
         seen.insert(method.name)
             && wanted.contains(&method.visibility)
             && !matches!(method.body, MethodBody::Undefined)
-            && !is_internal(method)
+            && !method.is_internal()
     });
     array_of(vm, listed.map(|method| method.name))
 }

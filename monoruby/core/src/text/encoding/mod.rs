@@ -33,7 +33,7 @@ const ROLES: [&str; 4] = ["locale", "external", "filesystem", "internal"];
 
 pub(super) fn define(vm: &mut Vm) {
     let class = vm.define_class("Encoding", vm.classes.object);
-    super::forbid_instances(vm, class);
+    vm.forbid_instances(class);
     let error = vm.define_class("EncodingError", vm.classes.standard_error);
     for path in [
         "Encoding::CompatibilityError",

@@ -24,9 +24,7 @@ mod translate;
 use std::ops::Range;
 use std::rc::Rc;
 
-use monoruby_vm::{
-    Allocator, Class, Method, MethodBody, Native, NativeData, RString, Result, Tracer, Value, Visibility, Vm, sym,
-};
+use monoruby_vm::{Allocator, Class, Native, NativeData, RString, Result, Tracer, Value, Vm, sym};
 
 use match_data::MatchData;
 use needle::Needle;
@@ -81,9 +79,8 @@ pub(super) fn define(vm: &mut Vm) {
     // Only `dup` and `clone` may allocate one.
     let match_data = vm.define_class("MatchData", vm.classes.object);
     match_data.data().allocator.set(Allocator::Custom(MatchData::allocate));
-    let metaclass = vm.metaclass(match_data);
     for name in [sym!("new"), sym!("allocate")] {
-        vm.put_method(metaclass, Method::new(name, metaclass, Visibility::Public, MethodBody::Undefined));
+        vm.undefine_singleton_method(match_data, name);
     }
 
     vm.state::<State>().classes = Some(Classes { regexp, match_data, error, timeout_error });

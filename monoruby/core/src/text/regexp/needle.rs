@@ -13,7 +13,7 @@ use super::match_data::MatchData;
 use super::oniguruma::Start;
 use super::program::Program;
 use super::{Regexp, pattern_of, timeout};
-use crate::text::support::{char_start, compatible_encoding, is_char_boundary};
+use crate::text::support::{char_start, compatible_encoding, find_bytes, is_char_boundary};
 
 pub(super) enum Needle {
     Text(RString),
@@ -136,22 +136,11 @@ fn note_text(start: Option<usize>, text: RString, groups: &mut Groups) -> Option
 }
 
 /// The first occurrence that starts on a character boundary. Broken text occurs nowhere.
-pub(super) fn find_text(vm: &Vm, subject: RString, text: RString, mut from: usize) -> Option<usize> {
+pub(super) fn find_text(vm: &Vm, subject: RString, text: RString, from: usize) -> Option<usize> {
     if text.code_range() == CodeRange::Broken {
         return None;
     }
-    loop {
-        let rest = subject.as_bytes(vm).get(from..)?;
-        let at = from
-            + match *text.as_bytes(vm) {
-                [byte] => memchr::memchr(byte, rest)?,
-                ref bytes => memmem::find(rest, bytes)?,
-            };
-        if is_char_boundary(vm, subject, at) {
-            return Some(at);
-        }
-        from = at + 1;
-    }
+    find_bytes(vm, subject, text.as_bytes(vm), from)
 }
 
 fn find_text_back(vm: &Vm, subject: RString, text: RString, mut from: usize) -> Option<usize> {

@@ -24,7 +24,7 @@ fn eql(_vm: &Vm, this: RString, other: Value) -> bool {
 
 #[ruby_method("String", "hash")]
 fn hash(vm: &Vm, this: RString) -> Value {
-    Value::fixnum(vm.hash_bytes(this.as_bytes(vm)) as i64 >> 1)
+    Value::fixnum(vm.hash_bytes(this.as_bytes(vm)) as i64)
 }
 
 /// By bytes, and then by encoding if the same bytes mean different things.

@@ -8,6 +8,7 @@ mod eval;
 mod exception;
 mod fiber;
 mod instance_variables;
+mod marshal;
 mod memory;
 mod module;
 mod names;

@@ -2,6 +2,7 @@
 
 mod environment;
 mod errno;
+mod etc;
 mod exit;
 mod file;
 mod io;

@@ -1,7 +1,8 @@
 //! Running the compiled files of `startup/`.
 //!
 //! Those under `startup/deferred/` define constants that nothing else at start-up needs. Each such constant waits in
-//! its table as an autoload does, and its files run when a program first reads it.
+//! its table as an autoload does, and its files run when a program first reads it. The rest are
+//! built-in libraries, which `require` runs.
 
 use monoruby_vm::{Class, Constant, NativeData, Result, Symbol, Vm};
 
@@ -27,6 +28,7 @@ const DEFERRED: &[Deferred] = &[
     Deferred { owner: "Object", names: &["Dir"], define: |vm| run_deferred(vm, "dir", |_| {}) },
     Deferred { owner: "Object", names: &["ENV"], define: |vm| run_deferred(vm, "environment", |_| {}) },
     Deferred { owner: "Object", names: &["Errno"], define: |vm| run_deferred(vm, "errno", super::errno::define_errno) },
+    Deferred { owner: "Object", names: &["Marshal"], define: |vm| run_deferred(vm, "marshal", |_| {}) },
     Deferred { owner: "Object", names: &["RbConfig"], define: |vm| super::require(vm, "rbconfig").map(drop) },
     Deferred { owner: "Object", names: &["Time"], define: |vm| run_deferred(vm, "time", |_| {}) },
     Deferred { owner: "Process", names: &["Status"], define: |vm| run_deferred(vm, "child_status", |_| {}) },
@@ -61,7 +63,7 @@ impl StartupImage {
 }
 
 /// Runs `prepare` and then the file or folder of this name, with Ruby's hooks off as they are at start-up.
-fn run_deferred(vm: &mut Vm, name: &str, prepare: fn(&mut Vm)) -> Result<()> {
+pub(super) fn run_deferred(vm: &mut Vm, name: &str, prepare: fn(&mut Vm)) -> Result<()> {
     let booted = std::mem::replace(&mut vm.booted, false);
     prepare(vm);
     let image = *vm.state::<StartupImage>();

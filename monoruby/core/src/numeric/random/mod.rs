@@ -1,6 +1,7 @@
 //! Random: Mersenne Twisters, seeded as CRuby seeds them.
 
 mod draw;
+mod marshal;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -137,7 +138,7 @@ fn equal(vm: &Vm, this: Native<Generator>, other: Value) -> bool {
     let other = other.as_native::<Generator>().filter(|_| vm.real_class_of(other) == vm.real_class_of(this.value()));
     other
         .map(|other| (this.get(vm), other.get(vm)))
-        .is_some_and(|(one, other)| one.twister == other.twister && one.seed.compare(vm, other.seed).is_eq())
+        .is_some_and(|(one, other)| one.seed.compare(vm, other.seed).is_eq() && one.upcoming().eq(other.upcoming()))
 }
 
 fn zeroed_string(vm: &mut Vm, length: i64) -> Result<RString> {

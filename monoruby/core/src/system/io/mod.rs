@@ -5,6 +5,7 @@ mod globals;
 mod open;
 mod read;
 mod stream;
+mod string_io;
 mod write;
 
 use std::fs::File;

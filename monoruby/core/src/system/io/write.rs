@@ -113,6 +113,7 @@ fn put_lines(vm: &mut Vm, output: Value, object: Value) -> Result<()> {
 }
 
 #[ruby_method("IO", "puts")]
+#[primitive("io_puts")]
 fn puts(vm: &mut Vm, this: Value, objects: &[Value]) -> Result<()> {
     if objects.is_empty() {
         let newline = RString::new(vm, "\n");
@@ -122,6 +123,7 @@ fn puts(vm: &mut Vm, this: Value, objects: &[Value]) -> Result<()> {
 }
 
 #[ruby_method("IO", "print")]
+#[primitive("io_print")]
 fn print(vm: &mut Vm, this: Value, objects: &[Value]) -> Result<()> {
     let last_line;
     let objects = if objects.is_empty() {

@@ -116,7 +116,8 @@ fn load_error(vm: &mut Vm, name: &Path, advice: &str) -> Raised {
 fn run_file(vm: &mut Vm, feature: &Feature, wrapper: Option<Class>) -> Result<()> {
     let path = feature.path.to_string_lossy();
     let text = match feature.builtin {
-        Some(text) => text.into(),
+        Some(search::Builtin::Text(text)) => text.into(),
+        Some(search::Builtin::Compiled(run)) => return run(vm),
         None => std::fs::read(&feature.path).map_err(|_| load_error(vm, &feature.path, ""))?,
     };
     note_folder(vm, &path);

@@ -6,29 +6,40 @@ use std::path::{Path, PathBuf};
 use monoruby_vm::{FromValue, Result, Vm};
 
 use super::{add_load_path, is_provided, loader};
+use crate::system::etc;
 use crate::system::os::{FilePath, normalize};
+use crate::system::startup::run_deferred;
 
 /// Libraries that CRuby builds from C or for its own installation. An empty one is part of the core.
-const BUILTIN_FEATURES: &[(&str, &str)] = &[
-    ("rbconfig.rb", include_str!("../../../lib/rbconfig.rb")),
-    ("rbconfig/sizeof.rb", include_str!("../../../lib/rbconfig/sizeof.rb")),
-    ("fcntl.rb", include_str!("../../../lib/fcntl.rb")),
-    ("complex.rb", ""),
-    ("enumerator.rb", ""),
-    ("fiber.rb", ""),
-    ("io/wait.rb", ""),
-    ("rational.rb", ""),
-    ("ruby2_keywords.rb", ""),
-    ("set.rb", ""),
+const BUILTIN_FEATURES: &[(&str, Builtin)] = &[
+    ("rbconfig.rb", Builtin::Text(include_str!("../../../lib/rbconfig.rb"))),
+    ("rbconfig/sizeof.rb", Builtin::Text(include_str!("../../../lib/rbconfig/sizeof.rb"))),
+    ("fcntl.rb", Builtin::Text(include_str!("../../../lib/fcntl.rb"))),
+    ("etc.rb", Builtin::Compiled(|vm| run_deferred(vm, "etc", etc::define))),
+    ("stringio.rb", Builtin::Compiled(|vm| run_deferred(vm, "stringio", |_| {}))),
+    ("complex.rb", Builtin::Text("")),
+    ("enumerator.rb", Builtin::Text("")),
+    ("fiber.rb", Builtin::Text("")),
+    ("io/wait.rb", Builtin::Text("")),
+    ("rational.rb", Builtin::Text("")),
+    ("ruby2_keywords.rb", Builtin::Text("")),
+    ("set.rb", Builtin::Text("")),
 ];
 
 /// Files of the standard library that need parts of CRuby's core that are not here, and would load only halfway.
 const UNSUPPORTED_FEATURES: &[&str] = &["pathname.rb", "rubygems.rb"];
 
+#[derive(Clone, Copy)]
+pub enum Builtin {
+    Text(&'static str),
+    /// Runs files of `startup/deferred/`, which may call primitives.
+    Compiled(fn(&mut Vm) -> Result<()>),
+}
+
 pub struct Feature {
     pub path: PathBuf,
-    /// The text, if it is in the binary.
-    pub builtin: Option<&'static str>,
+    /// The library, if it is in the binary.
+    pub builtin: Option<Builtin>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -80,8 +91,8 @@ pub fn find_feature(vm: &mut Vm, name: &Path) -> Result<Option<Feature>> {
     {
         return Ok(Some(Feature { path: path.clone(), builtin: None }));
     }
-    if let Some(&(_, text)) = BUILTIN_FEATURES.iter().find(|feature| file == Path::new(feature.0)) {
-        return Ok(Some(Feature { path: file, builtin: Some(text) }));
+    if let Some(&(_, builtin)) = BUILTIN_FEATURES.iter().find(|feature| file == Path::new(feature.0)) {
+        return Ok(Some(Feature { path: file, builtin: Some(builtin) }));
     }
     if !is_explicit(name) && add_standard_library(vm)? { find_feature(vm, name) } else { Ok(None) }
 }

@@ -1,5 +1,6 @@
 //! The `monoruby` command: its options, its exit status, and how it ends. Messages are as CRuby 4.0 words them.
 
+mod cruby_options;
 mod jit_diagnostics;
 
 use std::io::{BufRead, BufReader, Read, Write};

@@ -116,6 +116,11 @@ Primitive.class_of(ARGF).class_eval do
   end
 
   def closed? = file.closed?
+  def inplace_mode = @inplace_mode
+
+  def inplace_mode=(extension)
+    @inplace_mode = extension ? -Primitive.to_str(extension) : nil
+  end
 
   private
 
@@ -125,9 +130,28 @@ Primitive.class_of(ARGF).class_eval do
     return false if argv.empty? && @file
     name = argv.shift || "-"
     @file = name == "-" ? $stdin : File.new(name)
+    __edit_in_place if @inplace_mode && name != "-"
     @file.binmode if @binmode
     @file.set_encoding(*@encodings) if @encodings
     @reading = true
+  end
+
+  # Sends $stdout to a new file that takes the name of the one being read.
+  def __edit_in_place
+    name = @file.path
+    raise IOError, "can't do inplace edit for #{name}: not a regular file" unless @file.stat.file?
+    draft = "#{name}.#{$$}.new"
+    output = File.new(draft, "wx", 0o600)
+    begin
+      File.chmod(@file.stat.mode & 0o777, draft)
+      File.rename(name, name + @inplace_mode) unless @inplace_mode.empty?
+      File.rename(draft, name)
+    rescue SystemCallError
+      File.delete(draft)
+      raise
+    end
+    @output&.close
+    $stdout = @output = output
   end
 
   def __first

@@ -18,6 +18,7 @@ mod truth;
 mod warning;
 
 pub(crate) use binding::define_toplevel_binding;
+pub use exception::limit_backtraces;
 pub(crate) use memory::run_all_finalizers;
 use monoruby_vm::{Array, Class, NativeData, Result, Symbol, Value, Vm};
 

@@ -16,14 +16,16 @@ mod time;
 
 use monoruby_vm::Vm;
 
+pub use crate::kernel::limit_backtraces;
 pub use errno::describe;
 pub use exit::{Status, shut_down};
 pub use io::flush_all;
 pub(crate) use load::loaded_from;
 pub use load::{add_load_path, require};
+pub use os::ruby_string;
 pub use program::{DESCRIPTION, run_main, set_arguments};
 pub use signal::handle_signals;
-pub use startup::StartupImage;
+pub use startup::{StartupImage, define_line_editing};
 
 pub(crate) fn define(vm: &mut Vm) {
     errno::define(vm);

@@ -72,6 +72,11 @@ pub(super) fn run_deferred(vm: &mut Vm, name: &str, prepare: fn(&mut Vm)) -> Res
     result
 }
 
+/// Defines the methods of `Kernel` that exist only under `-n` and `-p`.
+pub fn define_line_editing(vm: &mut Vm) -> Result<()> {
+    run_deferred(vm, "line_editing", |_| {})
+}
+
 /// Defines the constant if it is a deferred one.
 pub(super) fn define_deferred(vm: &mut Vm, module: Class, name: Symbol) -> Result<()> {
     let is_named = |it: &&str| it.as_bytes() == name.bytes();

@@ -4,6 +4,8 @@ mod backtrace;
 mod details;
 mod report;
 
+pub use report::limit_backtraces;
+
 use monoruby_vm::{Args, Class, Conversion, Hash, RString, Raised, Result, Value, Vm, ruby_method, sym};
 
 pub(super) use backtrace::{count_argument, select_frames};

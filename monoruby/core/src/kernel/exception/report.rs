@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 
-use monoruby_vm::{Args, Conversion, Hash, Keywords, RString, Result, Value, Vm, ruby_method, sym};
+use monoruby_vm::{Args, Conversion, Hash, Keywords, NativeData, RString, Result, Value, Vm, ruby_method, sym};
 
 use crate::kernel::{field, strict_flag};
 
@@ -11,6 +11,16 @@ const UNDERLINE: &str = "\x1b[1;4m";
 const RESET: &str = "\x1b[m";
 /// A stack overflow shows only this many of its innermost and outermost frames.
 const OVERFLOW_FRAMES: (usize, usize) = (8, 4);
+
+/// How many callers a report shows, if not all.
+#[derive(Default)]
+struct BacktraceLimit(Option<usize>);
+
+impl NativeData for BacktraceLimit {}
+
+pub fn limit_backtraces(vm: &mut Vm, callers: usize) {
+    *vm.state() = BacktraceLimit(Some(callers));
+}
 
 fn highlight_option(vm: &mut Vm, options: Keywords) -> Result<Option<bool>> {
     let highlight = options.get(vm, sym!("highlight"))?;
@@ -83,7 +93,7 @@ impl Report {
         Ok(format!("{place}: {message}"))
     }
 
-    fn trace_lines(&self, callers: &[String], overflowed: bool) -> Vec<String> {
+    fn trace_lines(&self, callers: &[String], overflowed: bool, limit: Option<usize>) -> Vec<String> {
         let width = (callers.len() + 1).to_string().len();
         let line = |(at, place): (usize, &String)| match self.innermost_last {
             true => format!("\t{:width$}: from {place}\n", at + 1),
@@ -91,8 +101,11 @@ impl Report {
         };
         let mut lines: Vec<_> = callers.iter().enumerate().map(line).collect();
         let (head, tail) = OVERFLOW_FRAMES;
-        if overflowed && lines.len() > head + tail + 5 {
-            let skipped = head..lines.len() - tail;
+        let skipped = match limit {
+            Some(limit) if lines.len() > limit + 1 => Some(limit..lines.len()),
+            _ => (overflowed && lines.len() > head + tail + 5).then(|| head..lines.len() - tail),
+        };
+        if let Some(skipped) = skipped {
             lines.splice(skipped.clone(), [format!("\t ... {} levels...\n", skipped.len())]);
         }
         lines
@@ -108,7 +121,8 @@ impl Report {
             headline.push('\n');
         }
         let overflowed = vm.is_a(exception, vm.classes.system_stack_error);
-        Ok([vec![headline], self.trace_lines(places.get(1..).unwrap_or_default(), overflowed)].concat())
+        let limit = vm.state::<BacktraceLimit>().0;
+        Ok([vec![headline], self.trace_lines(places.get(1..).unwrap_or_default(), overflowed, limit)].concat())
     }
 }
 

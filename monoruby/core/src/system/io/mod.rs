@@ -59,7 +59,8 @@ pub(super) fn data_section(vm: &mut Vm, path: &str, text: &[u8], offset: usize) 
             file.write_all(text)?;
             file
         };
-        file.seek(SeekFrom::Start(offset as u64)).map(|_| file)
+        // Counted from the end, since `-x` and `-n` change the text before it.
+        file.seek(SeekFrom::End(offset as i64 - text.len() as i64)).map(|_| file)
     };
     let mut stream = Stream::default();
     (stream.file, stream.readable) = (Some(open().or_raise(vm)?), true);

@@ -123,7 +123,7 @@ fn choose_separator(vm: &mut Vm, separator: Option<Value>) -> Result<Option<Valu
     if let Some(separator) = separator.and_then(Value::non_nil) {
         return regexp_or_string(vm, separator).map(Some);
     }
-    let default = vm.get_global(sym!("$;"))?.non_nil();
+    let default = vm.global(sym!("$;")).value.get().non_nil();
     if default.is_some() && vm.warn_deprecated {
         vm.warn("$; is set to non-nil value")?;
     }

@@ -76,17 +76,16 @@ fn build_command(
     }
     let mask = mask.map(|mask| Int::from_value(vm, mask)).transpose()?;
     let redirects = redirects.iter().map(|it| Ok(Int::from_value(vm, it)?.0)).collect::<Result<Vec<_>>>()?;
-    if mask.is_some() || !redirects.is_empty() {
-        // SAFETY: between `fork` and `exec` this makes only async-signal-safe calls.
-        unsafe {
-            command.pre_exec(move || {
-                mask.map(|mask| libc::umask(mask.0 as u32));
-                redirects.chunks_exact(2).try_for_each(|pair| {
-                    checked(if pair[0] < 0 { libc::close(pair[1]) } else { libc::dup2(pair[0], pair[1]) }).map(drop)
-                })
+    // Even with nothing to do, this rules out `posix_spawn`, which need not report a missing program.
+    // SAFETY: between `fork` and `exec` this makes only async-signal-safe calls.
+    unsafe {
+        command.pre_exec(move || {
+            mask.map(|mask| libc::umask(mask.0 as u32));
+            redirects.chunks_exact(2).try_for_each(|pair| {
+                checked(if pair[0] < 0 { libc::close(pair[1]) } else { libc::dup2(pair[0], pair[1]) }).map(drop)
             })
-        };
-    }
+        })
+    };
     _ = flush_all();
     Ok(command)
 }

@@ -203,7 +203,8 @@ impl Engine {
         visit: &mut dyn FnMut(LiveFrame) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let stopped = self.stopped(activation);
-        let materialized = self.materialized.borrow().get(&(activation, stopped.unit.first_site)).cloned();
+        let lookup = || self.materialized.borrow().get(&(activation, stopped.unit.first_site)).cloned();
+        let materialized = if stopped.unit.is_valid() { None } else { lookup() };
         let native = |method| LiveFrame { frame: Frame::Native(method), env: None, activation, depth: 0 };
         stopped.exit().via.map(native).into_iter().try_for_each(&mut *visit)?;
         for (origin, depth) in stopped.origins().zip((0..stopped.origins().count()).rev()) {

@@ -5,8 +5,20 @@ use crate::{Class, Result, Symbol, Value, Vm};
 impl Class {
     /// The modules whose class variables this one sees, nearest first.
     pub fn variable_holders(self) -> Vec<Class> {
+        let mut holders = Vec::new();
+        self.visit_variable_holders(|holder| holders.push(holder));
+        holders
+    }
+
+    fn visit_variable_holders(self, mut visit: impl FnMut(Class)) {
         let owner = self.data().attached.get().and_then(Value::as_class);
-        owner.map_or_else(|| self.ancestors(), |owner| [self].into_iter().chain(owner.ancestors()).collect())
+        if owner.is_some() {
+            visit(self);
+        }
+        owner
+            .unwrap_or(self)
+            .lineage()
+            .for_each(|class| class.data().chain.borrow().iter().copied().for_each(&mut visit));
     }
 
     fn variable(self, name: Symbol) -> Option<Value> {
@@ -16,8 +28,13 @@ impl Class {
 
 impl Vm {
     fn class_variable_holder(&mut self, class: Class, name: Symbol) -> Result<Option<Class>> {
-        let mut holders = class.variable_holders().into_iter().filter(|holder| holder.variable(name).is_some());
-        match (holders.next(), holders.next_back()) {
+        let (mut nearest, mut farthest) = (None, None);
+        class.visit_variable_holders(|holder| {
+            if holder.variable(name).is_some() {
+                (nearest, farthest) = (nearest.or(Some(holder)), Some(holder));
+            }
+        });
+        match (nearest, farthest) {
             (Some(near), Some(far)) if near != far => {
                 let (near, far) = (self.describe_class(near), self.describe_class(far));
                 Err(self.runtime_error(format!("class variable {name} of {near} is overtaken by {far}")))

@@ -1,12 +1,13 @@
 //! Side exits: leaving compiled code for the interpreter.
 //!
-//! Exits pay so that the hot path does not. Each inlined frame gets an environment, each virtual closure a Proc and
-//! each float a box, and the interpreter then runs those frames to their end on top of the compiled one.
+//! Exits pay so that the hot path does not. Each inlined frame gets an environment, each virtual closure or object
+//! a cell and each float a box, and the interpreter then runs those frames to their end on top of the compiled one.
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use monoruby_vm::bytecode::Reg;
+use monoruby_vm::heap::CellKind;
 use monoruby_vm::{
     Activation, Block, Env, Frame, LiveFrame, Proc, ResumedFrame, Resumption, Value, Vm, from_raw_result, to_raw_result,
 };
@@ -27,7 +28,7 @@ type Frames = SmallVec<[ResumedFrame; 24]>;
 pub(super) struct Stopped {
     pub unit: Rc<Unit>,
     pub index: usize,
-    activation: *mut Activation,
+    activation: *const Activation,
 }
 
 impl Stopped {
@@ -76,9 +77,9 @@ impl Stopped {
     }
 
     /// For a loop entered mid-run: the activation that entered it.
-    fn interpreter_activation<'a>(&self) -> Option<&'a mut Activation> {
+    fn interpreter_activation<'a>(&self) -> Option<&'a Activation> {
         // SAFETY: that activation waits below this one, untouched, until this one returns.
-        unsafe { (self.word(self.unit.states.frame(FrameId(0)).activation_slot())? as *mut Activation).as_mut() }
+        unsafe { (self.word(self.unit.states.frame(FrameId(0)).activation_slot())? as *const Activation).as_ref() }
     }
 
     /// Whether an unwinding could end, or run any code, in one of the frames.
@@ -101,7 +102,7 @@ impl Stopped {
 struct Rebuilder<'a> {
     stopped: &'a Stopped,
     envs: SmallVec<[(FrameId, Env); 8]>,
-    /// A closure or a Float that is in several slots is still one object.
+    /// Whatever is in several slots is still made only once.
     made: SmallVec<[(Val, Value); 4]>,
 }
 
@@ -132,22 +133,39 @@ impl Rebuilder<'_> {
         if let Some(made) = self.made.iter().find(|made| made.0 == val) {
             return Some(made.1);
         }
-        let value = match *self.stopped.unit.locations.get(val.index())? {
+        let made = match *self.stopped.unit.locations.get(val.index())? {
             Location::Float(offset) => vm.float(f64::from_bits(self.stopped.word_at(offset))),
             Location::ConstantFloat(number) => vm.float(number),
             Location::Closure(closure) => {
                 let env = self.envs.iter().find(|it| it.0 == closure.frame)?.1;
                 Proc::new(vm, closure.code, Some(env), env.receiver(), closure.lambda).value()
             }
+            Location::Object { words, inner } => self.object(vm, val, words.into(), inner)?,
             _ => return self.stopped.plain_value(val),
         };
-        self.made.push((val, value));
-        Some(value)
+        self.made.push((val, made));
+        Some(made)
+    }
+
+    fn object(&mut self, vm: &mut Vm, val: Val, words: usize, inner: Option<(u8, u8)>) -> Option<Value> {
+        let slots = self.stopped.unit.states.slots(self.stopped.exit().state);
+        // Whatever mentions an object comes before the object's own entry.
+        let contents = &slots[slots.iter().rposition(|&slot| slot == val)? + 1..][..words];
+        let cell = vm.allocate(CellKind::Words, words * size_of::<Value>()).cast::<u64>();
+        for (at, &word) in contents.iter().enumerate() {
+            let pointer =
+                inner.filter(|inner| usize::from(inner.0) == at).map(|inner| cell.as_ptr() as u64 + u64::from(inner.1));
+            let bits = pointer.or_else(|| Some(self.value(vm, word)?.bits()))?;
+            // SAFETY: the cell has this many words, and is too young to need the barrier.
+            unsafe { cell.add(at).write(bits) };
+        }
+        // SAFETY: these are the words that compiled code would have given the object.
+        Some(unsafe { Value::from_bits(cell.as_ptr() as u64) })
     }
 }
 
 /// What every exit calls. Its result is the compiled function's.
-pub(super) extern "C" fn handle_exit(vm: &mut Vm, engine: &Engine, activation: *mut Activation) -> Value {
+pub(super) extern "C" fn handle_exit(vm: &mut Vm, engine: &Engine, activation: *const Activation) -> Value {
     let stopped = engine.stopped(activation);
     let reason = stopped.exit().reason;
     if reason == Reason::StackFull {
@@ -177,14 +195,14 @@ pub(super) extern "C" fn handle_exit(vm: &mut Vm, engine: &Engine, activation: *
 
 fn unlink(vm: &mut Vm, stopped: &Stopped) {
     if stopped.unit.is_linked {
-        vm.stack.top = stopped.word_at(frame::CALLER) as *mut Activation;
+        vm.stack.top = stopped.word_at(frame::CALLER) as *const Activation;
     }
 }
 
 impl Engine {
-    fn stopped(&self, activation: *mut Activation) -> Stopped {
+    fn stopped(&self, activation: *const Activation) -> Stopped {
         // SAFETY: the activation is compiled code's, which has stored where it is.
-        let site = (unsafe { (*activation).position } >> 1) as u32;
+        let site = (unsafe { (*activation).position.get() } >> 1) as u32;
         let unit = self.unit_with_site(site);
         Stopped { index: (site - unit.first_site) as usize, unit, activation }
     }
@@ -199,7 +217,7 @@ impl Engine {
 
     pub(super) fn frames_of(
         &self,
-        activation: *mut Activation,
+        activation: *const Activation,
         visit: &mut dyn FnMut(LiveFrame) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let stopped = self.stopped(activation);

@@ -53,7 +53,7 @@ pub struct Engine {
     histories: RefCell<HashMap<Account, History>>,
     dependents: RefCell<HashMap<Change, Dependents>>,
     /// Frames that were rebuilt for a builtin, by their activation and its unit.
-    materialized: RefCell<HashMap<(*mut Activation, u32), Vec<ResumedFrame>>>,
+    materialized: RefCell<HashMap<(*const Activation, u32), Vec<ResumedFrame>>>,
     stress_counter: Cell<u64>,
 }
 
@@ -133,7 +133,7 @@ impl Jit for Engine {
         self.on_hot_method(vm, code);
     }
 
-    fn loop_is_hot(&self, vm: &mut Vm, activation: &mut Activation) -> Result<Option<Value>> {
+    fn loop_is_hot(&self, vm: &mut Vm, activation: &Activation) -> Result<Option<Value>> {
         self.on_hot_loop(vm, activation)
     }
 
@@ -149,7 +149,7 @@ impl Jit for Engine {
         self.dependents.borrow_mut().insert(change, dependents);
     }
 
-    fn visit_frames(&self, activation: *mut Activation, visit: &mut dyn FnMut(LiveFrame) -> ControlFlow<()>) {
+    fn visit_frames(&self, activation: *const Activation, visit: &mut dyn FnMut(LiveFrame) -> ControlFlow<()>) {
         let _ = self.frames_of(activation, visit);
     }
 

@@ -126,7 +126,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn on_hot_loop(&self, vm: &mut Vm, activation: &mut Activation) -> Result<Option<Value>> {
+    pub(super) fn on_hot_loop(&self, vm: &mut Vm, activation: &Activation) -> Result<Option<Value>> {
         let (env, pc) = (activation.env(), activation.pc());
         let code = env.code();
         let is_iterator = code.is_iterator();
@@ -205,11 +205,11 @@ impl Engine {
 }
 
 /// The compiled frame stands in for the activation on the stack, and hands back to it, so the stack does not grow.
-fn run_loop(vm: &mut Vm, activation: &mut Activation, unit: &Unit) -> Result<Option<Value>> {
+fn run_loop(vm: &mut Vm, activation: &Activation, unit: &Unit) -> Result<Option<Value>> {
     let env = if unit.keeps_env { activation.promote(vm) } else { activation.env() };
     env.publish(vm);
     vm.stack.top = activation.caller;
-    let activation: *mut Activation = activation;
+    let activation: *const Activation = activation;
     // SAFETY: the code was compiled for this loop, block and kind of environment.
     let result = unsafe { vm.call_compiled(unit.address(), [activation as usize, env.address(), 0, 0]) };
     vm.stack.top = activation;

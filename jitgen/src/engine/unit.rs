@@ -17,6 +17,10 @@ pub(super) enum Location {
     Float(u32),
     ConstantFloat(f64),
     Closure(Closure),
+    Object {
+        words: u8,
+        inner: Option<(u8, u8)>,
+    },
 }
 
 pub struct Unit {
@@ -58,6 +62,7 @@ pub(super) fn locations(graph: &Graph, frame_offsets: &[Option<u32>]) -> Vec<Loc
         (Op::Constant(bits), Repr::Float, _) => Location::ConstantFloat(f64::from_bits(bits as u64)),
         (Op::Constant(bits), ..) => Location::Constant(bits as u64),
         (Op::VirtualClosure(closure), ..) => Location::Closure(closure),
+        (Op::VirtualObject { words, inner }, ..) => Location::Object { words, inner },
         (_, Repr::Float, Some(offset)) => Location::Float(offset),
         (_, _, offset) => offset.map_or(Location::Nowhere, Location::Word),
     };

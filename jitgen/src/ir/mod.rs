@@ -6,7 +6,7 @@
 //!   its header's first predecessor.
 //! - Nothing that Ruby can observe happens between a frame state and a guard that exits to it: the interpreter starts
 //!   that instruction again. So guard first, then mutate.
-//! - Constants and virtual closures belong to no block.
+//! - Constants, virtual closures and virtual objects belong to no block.
 
 mod op;
 mod print;

@@ -18,6 +18,11 @@ pub enum Op {
     Phi,
     /// A block or lambda literal that has not been allocated. Only frame states may use it.
     VirtualClosure(Closure),
+    /// What is left of an [`Op::Allocate`] that only frame states need. Each of them lists its words.
+    VirtualObject {
+        words: u8,
+        inner: Option<(u8, u8)>,
+    },
 
     Binary(BinaryOp),
     /// Exits on overflow.
@@ -244,6 +249,11 @@ impl Field {
 }
 
 impl Op {
+    /// Whether it belongs to no block, and its value to no register.
+    pub fn is_placeless(self) -> bool {
+        matches!(self, Op::Constant(_) | Op::VirtualClosure(_) | Op::VirtualObject { .. })
+    }
+
     /// Whether it must run even if nothing uses its result.
     pub fn is_essential(self) -> bool {
         use Op::*;

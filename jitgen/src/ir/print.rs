@@ -107,6 +107,7 @@ fn describe_op(vm: &Vm, op: Op) -> String {
         Op::Parameter(index) => format!("parameter {index}"),
         Op::Phi => "phi".into(),
         Op::VirtualClosure(closure) => format!("closure {}", closure.code.label()),
+        Op::VirtualObject { .. } => "virtual object".into(),
         Op::Binary(op) => format!("{op:?}"),
         Op::Checked(op) => format!("Checked{op:?}"),
         Op::Tag => "tag".into(),

@@ -1,6 +1,7 @@
 //! Frame states and exits: what the interpreter needs to take over.
 //!
-//! A state lists the slots of every inlined frame, outermost first. The list is cut into chunks, which a state shares
+//! A state lists the slots of every inlined frame, outermost first, and then each virtual object among them,
+//! followed by its words. The list is cut into chunks, which a state shares
 //! with the one before it where they are equal, so a guard costs about what changed since the last.
 
 use monoruby_vm::bytecode::{Pc, Reg};
@@ -188,6 +189,10 @@ impl States {
 
     pub fn slot(&self, state: StateId, slot: usize) -> Val {
         self.chunks[self.chunk_ids(state)[slot / CHUNK] as usize][slot % CHUNK]
+    }
+
+    pub fn slots(&self, state: StateId) -> Vec<Val> {
+        self.chunk_ids(state).iter().flat_map(|&id| self.chunks[id as usize]).collect()
     }
 
     pub fn chunk_ids(&self, state: StateId) -> &[u32] {

@@ -101,10 +101,6 @@ fn number_subtrees(graph: &Graph) -> Vec<std::ops::Range<u32>> {
     subtrees
 }
 
-fn is_in_no_block(op: Op) -> bool {
-    matches!(op, Op::Constant(_) | Op::VirtualClosure(_))
-}
-
 impl Validator<'_> {
     fn dominates(&self, earlier: Point, later: Point) -> bool {
         if earlier.0 == later.0 {
@@ -119,7 +115,7 @@ impl Validator<'_> {
             let op = self.graph[val].op;
             let belongs = match op {
                 Op::Parameter(_) => id == Graph::ENTRY,
-                _ => !is_in_no_block(op) && (op == Op::Phi) == (at == 0),
+                _ => !op.is_placeless() && (op == Op::Phi) == (at == 0),
             };
             ensure!(belongs, "{val:?} does not belong where it is in {id:?}");
             ensure!(self.definitions[val.index()].replace((id, at)).is_none(), "{val:?} is in two places");
@@ -130,13 +126,13 @@ impl Validator<'_> {
     fn definition(&self, val: Val) -> Result<Point, String> {
         ensure!(val != Val::DEAD, "a dead register is used");
         ensure!(self.graph[val].ty.repr != Repr::Nothing, "{val:?} has no result");
-        let everywhere = is_in_no_block(self.graph[val].op).then_some((Graph::ENTRY, 0));
+        let everywhere = self.graph[val].op.is_placeless().then_some((Graph::ENTRY, 0));
         everywhere.or(self.definitions[val.index()]).ok_or_else(|| format!("{val:?} is in no block"))
     }
 
     fn check_use(&self, val: Val, at: Point) -> Verdict {
         ensure!(self.dominates(self.definition(val)?, at), "{val:?} does not dominate its use");
-        ensure!(!matches!(self.graph[val].op, Op::VirtualClosure(_)), "{val:?} is virtual");
+        ensure!(!matches!(self.graph[val].op, Op::VirtualClosure(_) | Op::VirtualObject { .. }), "{val:?} is virtual");
         Ok(())
     }
 

@@ -158,7 +158,7 @@ impl Lowering<'_> {
         let (dst, args) = (VReg::from(val), &node.args[..]);
         let exit = || node.exit.expect("this operation has an exit");
         match node.op {
-            Op::Constant(_) | Op::Parameter(_) | Op::Phi | Op::VirtualClosure(_) => {}
+            Op::Constant(_) | Op::Parameter(_) | Op::Phi | Op::VirtualClosure(_) | Op::VirtualObject { .. } => {}
             Op::BoxFloat => self.box_float(dst, args[0]),
             Op::Binary(op) => {
                 let (lhs, rhs) = (self.operand(args[0]), self.operand(args[1]));

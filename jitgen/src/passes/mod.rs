@@ -4,6 +4,7 @@ mod dead_code;
 mod hoist;
 mod phi_kinds;
 mod ranges;
+mod scalars;
 mod sink_boxes;
 mod trivial_phis;
 mod unbox;
@@ -21,6 +22,7 @@ pub type Pass = fn(&mut Graph, &mut Context);
 
 /// In order. The graph has been [simplified](simplify) before the first.
 pub const PASSES: &[(&str, Pass)] = &[
+    ("scalars", scalars::run),
     ("phi kinds", phi_kinds::run),
     ("unbox", unbox::run),
     ("hoist", hoist::run),

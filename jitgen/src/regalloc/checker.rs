@@ -9,7 +9,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::operands::{Access, rename};
-use crate::ir::{ExitId, Graph, Op, Reason, Val};
+use crate::ir::{ExitId, Graph, Reason, Val};
 use crate::lower::lir::{self, Call, Lir, LirBlock, LirFunction, VReg, frame};
 use crate::machine::{Address, Base, Inst, Label, Operand, Place, Registers};
 
@@ -295,7 +295,7 @@ impl Checker<'_> {
     fn check_state(&self, id: ExitId, expect: impl Fn(Place, Symbol) -> Verdict) -> Verdict {
         let (graph, exit) = (self.subject.graph, &self.subject.graph[id]);
         let values = graph.states.values(exit.state).chain(Some(exit.culprit).filter(|&it| it != Val::DEAD));
-        values.filter(|&val| !matches!(graph[val].op, Op::Constant(_) | Op::VirtualClosure(_))).try_for_each(|val| {
+        values.filter(|&val| !graph[val].op.is_placeless()).try_for_each(|val| {
             let offset = self.subject.frame_offsets[val.index()].ok_or_else(|| format!("{val:?} has no place"))?;
             expect(Place::Slot(offset), symbol(val.into())).map_err(|it| format!("{id:?}: {it}"))
         })

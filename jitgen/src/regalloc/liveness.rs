@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::operands::{Access, rename};
-use crate::ir::{ExitId, Graph, Op, Val};
+use crate::ir::{ExitId, Graph, Val};
 use crate::lower::lir::{Lir, LirFunction, VReg};
 use crate::machine::{Inst, Operand};
 
@@ -177,7 +177,7 @@ impl Scanner<'_> {
     fn read_exit(&mut self, exit: ExitId, until: u32) {
         let graph = self.graph;
         let read = |this: &mut Self, val: Val| {
-            if !matches!(graph[val].op, Op::Constant(_) | Op::VirtualClosure(_)) {
+            if !graph[val].op.is_placeless() {
                 this.read(val.into(), until, 0.0);
             }
         };

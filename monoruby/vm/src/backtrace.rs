@@ -90,7 +90,7 @@ impl Vm {
         self.backtrace_from(self.stack.top)
     }
 
-    pub(crate) fn backtrace_from(&self, top: *mut crate::Activation) -> Backtrace {
+    pub(crate) fn backtrace_from(&self, top: *const crate::Activation) -> Backtrace {
         let mut frames = Vec::new();
         self.find_frame_from(top, |live| {
             frames.push(live.frame);

@@ -22,7 +22,7 @@ const POOLED_STACKS: usize = 64;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Stacks {
-    pub top: *mut Activation,
+    pub top: *const Activation,
     pub native_limit: usize,
     pub(crate) register_top: *mut Value,
     pub(crate) register_limit: *mut Value,
@@ -220,20 +220,18 @@ impl Vm {
             (*fiber.data()).resumer = Some(resumer);
             (*fiber.data()).coroutine.as_mut().expect("a fiber that can be resumed has a stack").resume(message)
         };
-        // The other fiber changed the VM behind this reference.
-        let vm = std::hint::black_box(self);
-        let data = fiber.get_mut(vm);
+        let data = fiber.get_mut(self);
         data.resumer = None;
         let message = match outcome {
             CoroutineResult::Yield(message) => message,
             CoroutineResult::Return(message) => {
                 (data.state, data.stacks) = (FiberState::Finished, Stacks::NONE);
                 let stack = data.coroutine.take().map(Coroutine::into_stack);
-                vm.stack_pool.extend(stack.filter(|_| vm.stack_pool.len() < POOLED_STACKS));
+                self.stack_pool.extend(stack.filter(|_| self.stack_pool.len() < POOLED_STACKS));
                 message
             }
         };
-        vm.enter_fiber(resumer);
+        self.enter_fiber(resumer);
         message
     }
 
@@ -259,6 +257,8 @@ impl Vm {
         if !std::mem::replace(&mut data.has_run_since_collection, true) {
             self.fibers_that_ran.push(fiber);
         }
+        // The other fiber changes the VM, which the optimiser allows for only if this reference has escaped.
+        std::hint::black_box(self);
     }
 
     #[inline]

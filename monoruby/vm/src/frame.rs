@@ -1,6 +1,7 @@
 //! The call stack. Each running function links a record on the native stack; one for compiled code stands for all
 //! the frames inlined in it.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use monoruby_bytecode::{FunctionKind, Pc, Position};
@@ -8,14 +9,15 @@ use monoruby_bytecode::{FunctionKind, Pc, Position};
 use crate::interpreter::Insn;
 use crate::{Code, Env, Method, Vm};
 
+/// A callee can change its caller's record, so there is never a mutable reference to one.
 #[repr(C)]
 pub struct Activation {
-    pub caller: *mut Activation,
+    pub caller: *const Activation,
     /// Interpreted: the address of the current instruction. Compiled: odd, with the JIT's number for the call site
     /// above the lowest bit. Native: [`NATIVE`].
-    pub position: usize,
+    pub position: Cell<usize>,
     /// Interpreted: the environment. Native: the method. Compiled code has no such word.
-    subject: usize,
+    subject: Cell<usize>,
 }
 
 const NATIVE: usize = 2;
@@ -33,57 +35,57 @@ pub struct LiveFrame {
     pub frame: Frame,
     /// `None` for native frames, and where compiled code has optimised it away.
     pub env: Option<Env>,
-    pub activation: *mut Activation,
+    pub activation: *const Activation,
     /// Which of the activation's frames it is, counting from the outermost.
     pub depth: usize,
 }
 
 impl Activation {
     #[inline]
-    pub(crate) fn interpreted(caller: *mut Activation, env: Env, insn: *const Insn) -> Activation {
-        Activation { caller, position: insn as usize, subject: env.address() }
+    pub(crate) fn interpreted(caller: *const Activation, env: Env, insn: *const Insn) -> Activation {
+        Activation { caller, position: Cell::new(insn as usize), subject: Cell::new(env.address()) }
     }
 
     #[inline]
-    pub(crate) fn native(caller: *mut Activation, method: &'static Method) -> Activation {
-        Activation { caller, position: NATIVE, subject: std::ptr::from_ref(method) as usize }
+    pub(crate) fn native(caller: *const Activation, method: &'static Method) -> Activation {
+        Activation { caller, position: Cell::new(NATIVE), subject: Cell::new(std::ptr::from_ref(method) as usize) }
     }
 
     /// Only for an interpreted activation, as are the three below.
     #[inline]
     pub fn env(&self) -> Env {
         // SAFETY: an interpreted activation's subject is its environment.
-        unsafe { Env::from_address(self.subject).unwrap_unchecked() }
+        unsafe { Env::from_address(self.subject.get()).unwrap_unchecked() }
     }
 
     #[inline]
     pub fn pc(&self) -> Pc {
-        self.env().code().pc_of(self.position as *const Insn)
+        self.env().code().pc_of(self.position.get() as *const Insn)
     }
 
-    pub fn move_to(&mut self, env: Env, pc: Pc) {
-        self.subject = env.address();
-        self.position = std::ptr::from_ref(env.code().insn(pc)) as usize;
+    pub fn move_to(&self, env: Env, pc: Pc) {
+        self.subject.set(env.address());
+        self.position.set(std::ptr::from_ref(env.code().insn(pc)) as usize);
     }
 
     /// Moves the environment to the heap, so that it can outlive the activation.
-    pub fn promote(&mut self, vm: &mut Vm) -> Env {
-        if !vm.heap.contains(self.subject) {
-            self.subject = self.env().copy_to_heap(vm).address();
+    pub fn promote(&self, vm: &mut Vm) -> Env {
+        if !vm.heap.contains(self.subject.get()) {
+            self.subject.set(self.env().copy_to_heap(vm).address());
         }
         self.env()
     }
 
     /// The records from `top` down, with their positions. They must stay linked meanwhile.
-    pub(crate) fn chain(top: *mut Activation) -> impl Iterator<Item = (*mut Activation, usize)> {
-        let linked = |record: *mut Activation| (!record.is_null()).then_some(record);
+    pub(crate) fn chain(top: *const Activation) -> impl Iterator<Item = (*const Activation, usize)> {
+        let linked = |record: *const Activation| (!record.is_null()).then_some(record);
         // SAFETY: a record is unlinked before its function returns.
         std::iter::successors(linked(top), move |&it| linked(unsafe { (*it).caller }))
-            .map(|it| (it, unsafe { (*it).position }))
+            .map(|it| (it, unsafe { (*it).position.get() }))
     }
 
     /// The environments that the interpreter is running in, from `top` down.
-    pub(crate) fn interpreted_envs(top: *mut Activation) -> impl Iterator<Item = Env> {
+    pub(crate) fn interpreted_envs(top: *const Activation) -> impl Iterator<Item = Env> {
         let interpreted = Activation::chain(top).filter(|&(_, position)| position & 3 == 0);
         // SAFETY: the record is linked, and interpreted.
         interpreted.map(|(record, _)| unsafe { (*record).env() })
@@ -110,7 +112,7 @@ impl Vm {
 
     pub(crate) fn find_frame_from<T>(
         &self,
-        top: *mut Activation,
+        top: *const Activation,
         mut search: impl FnMut(LiveFrame) -> Option<T>,
     ) -> Option<T> {
         Activation::chain(top).find_map(|(activation, position)| {
@@ -126,7 +128,7 @@ impl Vm {
             let (frame, env) = unsafe {
                 let record = &*activation;
                 match position {
-                    NATIVE => (Frame::Native(&*(record.subject as *const Method)), None),
+                    NATIVE => (Frame::Native(&*(record.subject.get() as *const Method)), None),
                     _ => (Frame::Ruby { code: record.env().code(), pc: record.pc() }, Some(record.env())),
                 }
             };
@@ -197,8 +199,8 @@ impl Vm {
     /// Runs `work` with a frame for `method` on the stack.
     #[inline]
     pub(crate) fn with_native_frame<T>(&mut self, method: &'static Method, work: impl FnOnce(&mut Vm) -> T) -> T {
-        let mut activation = Activation::native(self.stack.top, method);
-        self.stack.top = &raw mut activation;
+        let activation = Activation::native(self.stack.top, method);
+        self.stack.top = &raw const activation;
         let result = work(self);
         self.stack.top = activation.caller;
         result

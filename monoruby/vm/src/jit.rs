@@ -48,13 +48,13 @@ pub trait Jit {
 
     /// The countdown of the loop that `activation` is at has run out. The JIT may run compiled code in its place,
     /// and gives the function's result if that returned. Otherwise the activation goes on from where it is left.
-    fn loop_is_hot(&self, vm: &mut Vm, activation: &mut Activation) -> Result<Option<Value>>;
+    fn loop_is_hot(&self, vm: &mut Vm, activation: &Activation) -> Result<Option<Value>>;
 
     /// Invalidates the code that relied on it.
     fn notice(&self, vm: &mut Vm, change: Change);
 
     /// The frames that a compiled activation stands for, innermost first.
-    fn visit_frames(&self, activation: *mut Activation, visit: &mut dyn FnMut(LiveFrame) -> ControlFlow<()>);
+    fn visit_frames(&self, activation: *const Activation, visit: &mut dyn FnMut(LiveFrame) -> ControlFlow<()>);
 
     /// Builds the environment of a frame that has none. The frame goes on with it, in the interpreter.
     fn materialize(&self, vm: &mut Vm, frame: LiveFrame) -> Env;

@@ -23,7 +23,7 @@ fn read(env: Env, operand: Operand) -> Value {
 impl Vm {
     /// Runs the instruction that `activation` is at.
     #[inline(never)]
-    pub(super) fn execute_generic(&mut self, activation: &mut Activation) -> Step {
+    pub(super) fn execute_generic(&mut self, activation: &Activation) -> Step {
         let (env, pc) = (activation.env(), activation.pc());
         let code = env.code();
         let result = match *code.op(pc) {
@@ -127,7 +127,7 @@ impl Vm {
     }
 
     /// Takes the outcome of the current instruction, and moves past it or starts to unwind.
-    pub(super) fn complete(&mut self, activation: &mut Activation, result: Result<Value>) -> Step {
+    pub(super) fn complete(&mut self, activation: &Activation, result: Result<Value>) -> Step {
         let (env, pc) = (activation.env(), activation.pc());
         let delivered = result.and_then(|value| match env.code().op(pc) {
             Op::ExpandArray(expansion) => self.expand(env, expansion, value),
@@ -143,7 +143,7 @@ impl Vm {
         Step::Continue
     }
 
-    fn pause_at_loop(&mut self, activation: &mut Activation) -> Step {
+    fn pause_at_loop(&mut self, activation: &Activation) -> Step {
         let interrupted = self.is_interrupted();
         let outcome = match self.jit {
             Some(jit) if !interrupted => jit.loop_is_hot(self, activation),

@@ -24,8 +24,8 @@ impl Vm {
         code: &'static Code,
         closure: Option<Proc>,
         block: Option<Block>,
-        caller: *mut Activation,
-    ) -> *mut Activation {
+        caller: *const Activation,
+    ) -> *const Activation {
         let (layout, record) = (code.layout.get(), self.stack.register_top);
         code.count_call();
         // SAFETY: the frame ends below the limit.
@@ -33,8 +33,8 @@ impl Vm {
             let env = Env::initialize(record.add(RECORD_WORDS), code, closure, block);
             env.clear_locals();
             self.stack.register_top = env.registers().add(layout.registers.into());
+            record.cast::<Activation>().write(Activation::interpreted(caller, env, layout.start));
             self.stack.top = record.cast();
-            self.stack.top.write(Activation::interpreted(caller, env, layout.start));
         }
         self.stack.top
     }
@@ -44,13 +44,13 @@ impl Vm {
     /// # Safety
     /// `activation` is the top of the stack, and was pushed in place.
     #[inline(always)]
-    pub(super) unsafe fn pop_in_place(&mut self, activation: *mut Activation) -> *mut Activation {
+    pub(super) unsafe fn pop_in_place(&mut self, activation: *const Activation) -> *const Activation {
         // SAFETY: as the caller promises.
         let record = unsafe { &*activation };
         if record.env().address() != activation.wrapping_add(1) as usize {
             record.env().publish(self);
         }
-        (self.stack.top, self.stack.register_top) = (record.caller, activation.cast());
+        (self.stack.top, self.stack.register_top) = (record.caller, activation.cast_mut().cast());
         record.caller
     }
 
@@ -59,12 +59,12 @@ impl Vm {
     /// # Safety
     /// Every activation above `outermost` was pushed in place.
     #[inline(never)]
-    pub(super) unsafe fn settle(&mut self, mut step: Step, outermost: *mut Activation) -> Step {
+    pub(super) unsafe fn settle(&mut self, mut step: Step, outermost: *const Activation) -> Step {
         loop {
             match step {
                 Step::Finish(result) if self.stack.top != outermost => {
                     // SAFETY: as the caller promises. The caller is interpreted, and waits at a call.
-                    let caller = unsafe { &mut *self.pop_in_place(self.stack.top) };
+                    let caller = unsafe { &*self.pop_in_place(self.stack.top) };
                     step = self.complete(caller, result);
                 }
                 step => return step,

@@ -144,14 +144,14 @@ impl Vm {
     #[inline(always)]
     fn run_activation(
         &mut self,
-        mut activation: Activation,
-        prepare: impl FnOnce(&mut Vm, &mut Activation) -> Step,
+        activation: Activation,
+        prepare: impl FnOnce(&mut Vm, &Activation) -> Step,
     ) -> Result<Value> {
-        let record = &raw mut activation;
+        let record = &raw const activation;
         self.stack.top = record;
         // SAFETY: the activation is interpreted, and is the top of the stack until it is unlinked here.
         unsafe {
-            let result = match prepare(self, &mut *record) {
+            let result = match prepare(self, &*record) {
                 Step::Continue => run::run(self, record),
                 Step::Finish(result) => result,
             };

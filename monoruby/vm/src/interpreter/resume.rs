@@ -57,7 +57,7 @@ impl Vm {
     /// Gives the function's result if it has ended; an error is one for that frame to handle.
     pub fn resume_frames_in(
         &mut self,
-        activation: &mut Activation,
+        activation: &Activation,
         frames: &[ResumedFrame],
         how: Resumption,
     ) -> Result<Option<Value>> {

@@ -81,13 +81,13 @@ unsafe fn place_operands(
 ///
 /// # Safety
 /// `outermost` is interpreted and is the top of the stack.
-pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Value> {
+pub(super) unsafe fn run(vm: &mut Vm, outermost: *const Activation) -> Result<Value> {
     // SAFETY: register numbers and jump distances come from verified bytecode, and each specialised instruction checks
     // the shape of an object before it reads that object's body. Any call may move the environment to the heap, so
     // `registers` is read again after each.
     unsafe {
         let mut activation = outermost;
-        let mut pc = (*activation).position as *const Insn;
+        let mut pc = (*activation).position.get() as *const Insn;
         let mut registers = (*activation).env().registers();
         loop {
             let insn = &*pc;
@@ -201,7 +201,7 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
             }
             macro_rules! finish_call {
                 ($call:expr) => {{
-                    (*activation).position = pc as usize;
+                    (*activation).position.set(pc as usize);
                     let dst = usize::from(insn.dst.get());
                     match $call {
                         Ok(result) => {
@@ -209,7 +209,7 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                             *registers.add(dst) = result;
                             next!()
                         }
-                        Err(raised) => go_on!(vm.handle_unwinding(&mut *activation, raised)),
+                        Err(raised) => go_on!(vm.handle_unwinding(&*activation, raised)),
                     }
                 }};
             }
@@ -220,7 +220,7 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                         let slots = place_operands($operands, registers, record.add(Env::HEADER_WORDS), $receiver);
                         finish_call!(vm.enter(code, $closure, $block, slots))
                     }
-                    (*activation).position = pc as usize;
+                    (*activation).position.set(pc as usize);
                     registers =
                         place_operands($operands, registers, record.add(RECORD_WORDS + Env::HEADER_WORDS), $receiver);
                     activation = vm.push_in_place(code, $closure, $block, activation);
@@ -235,7 +235,7 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                         Step::Continue => activation = vm.stack.top,
                         Step::Finish(result) => return result,
                     }
-                    pc = (*activation).position as *const Insn;
+                    pc = (*activation).position.get() as *const Insn;
                     registers = (*activation).env().registers();
                     continue;
                 }};
@@ -340,7 +340,7 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
                         return Ok(result);
                     }
                     activation = vm.pop_in_place(activation);
-                    pc = (*activation).position as *const Insn;
+                    pc = (*activation).position.get() as *const Insn;
                     registers = (*activation).env().registers();
                     *registers.add((*pc).dst.get().into()) = result;
                     next!()
@@ -512,8 +512,8 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *mut Activation) -> Result<Valu
             if let Some(site) = insn.site().filter(|site| matches!(site.op, Op::Call(_))) {
                 finish_call!(vm.call_and_quicken(site, (*activation).env()))
             }
-            (*activation).position = pc as usize;
-            go_on!(vm.execute_generic(&mut *activation))
+            (*activation).position.set(pc as usize);
+            go_on!(vm.execute_generic(&*activation))
         }
     }
 }

@@ -88,7 +88,7 @@ impl Vm {
 
     /// The current instruction is unwinding. Moves to the handler that takes it, or ends the function.
     #[inline(never)]
-    pub(super) fn handle_unwinding(&mut self, activation: &mut Activation, raised: Raised) -> Step {
+    pub(super) fn handle_unwinding(&mut self, activation: &Activation, raised: Raised) -> Step {
         let (env, pc, reason) = (activation.env(), activation.pc(), self.unwinding);
         env.code().insn(pc).note_unwinding();
         if let Unwind::Break { target, block, value } = reason

@@ -136,3 +136,59 @@ fn path_that_never_ran_is_a_guard() {
         "#]],
     );
 }
+
+#[test]
+fn a_field_of_one_type_is_loaded_without_a_check() {
+    check(
+        "class Pair; attr_accessor :a; def initialize(a) = @a = a; end; BOX = Pair.new([1]); def test = BOX.a.size",
+        "test",
+        expect![[r#"
+            block0:
+              v1: Object = load Ivar(@a, Inline(0)) <Object>
+              v2: Fixnum = load Length v1
+              return v2
+        "#]],
+    );
+}
+
+#[test]
+fn a_field_of_mixed_types_is_checked() {
+    check(
+        "class Pair; attr_accessor :a; def initialize(a) = @a = a; end; BOX = Pair.new(nil); BOX.a = [1]; def test = BOX.a.size",
+        "test",
+        expect![[r#"
+            block0:
+              v1: Any = load Ivar(@a, Inline(0)) <Object>
+              guard Shape(Array) v1
+              v2: Fixnum = load Length v1
+              return v2
+        "#]],
+    );
+}
+
+#[test]
+fn a_call_that_has_raised_goes_straight_to_its_handler() {
+    check(
+        "def test(n) = (Integer(n) rescue 0)",
+        "test(round.odd? ? 1 : nil)",
+        expect![[r#"
+            block0:
+              guard Shape(Object) self
+              v1: Any = call call_method <address>, false, #1, self, arg1
+              if not Is(Missing) v1 then block1 else block2
+            block1:
+              jump block3
+            block2:
+              v2: Any = call catch_exception
+              v3: Any = call enter_handler v2
+              v4: Any = call call_method <address>, false, #0, self
+              v5: Any = call call_method <address>, false, #2, self, v2, v4
+              guard not Is(Nil|False) v5
+              v6: Any = call call_method <address>, false, #1, self, v3
+              jump block3
+            block3:
+              v7: Any = phi v1, 0
+              return v7
+        "#]],
+    );
+}

@@ -344,3 +344,56 @@ fn sink_boxes_does_not_enter_a_loop() {
     "#]],
     );
 }
+
+#[test]
+fn a_temporary_object_is_replaced_by_its_words() {
+    check(
+        "class Pair; attr_accessor :a; def initialize(a) = @a = a; end; def test(n) = Pair.new(n).a + [n, 2][1]",
+        "test(3)",
+        expect![[r#"
+            block0:
+              guard Is(Fixnum) arg1
+              v1: Fixnum = CheckedAdd arg1, #4
+              return v1
+        "#]],
+    );
+}
+
+#[test]
+fn an_object_that_escapes_is_allocated() {
+    check(
+        "class Pair; attr_accessor :a; def initialize(a) = @a = a; end; def test(n) = Pair.new(n)",
+        "test(3)",
+        expect![[r#"
+            block0:
+              v1: Object = allocate
+              guard Is(Fixnum) arg1
+              store Shape v1, #71937
+              store Ivar(@a, Inline(0)) v1, arg1
+              return v1
+        "#]],
+    );
+}
+
+#[test]
+fn an_object_changed_in_another_block_is_allocated() {
+    check(
+        "class Pair; attr_accessor :a; def initialize(a) = @a = a; end; def test(n) = (pair = Pair.new(1); pair.a = 2 if n; pair.a)",
+        "test(round.odd?)",
+        expect![[r#"
+            block0:
+              v1: Object = allocate
+              store Shape v1, #71937
+              store Ivar(@a, Inline(0)) v1, 1
+              if Is(Nil|False) arg1 then block1 else block2
+            block1:
+              jump block3
+            block2:
+              store Ivar(@a, Inline(0)) v1, 2
+              jump block3
+            block3:
+              v2: Fixnum = load Ivar(@a, Inline(0)) v1
+              return v2
+        "#]],
+    );
+}

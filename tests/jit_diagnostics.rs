@@ -10,7 +10,8 @@ def mix(channel) = channel.sample + 1
 1000.times { mix(Noise.new) }
 ";
 const HOT_LOOP: &str = "i = 0\ni += 1 while i < 100_000\nputs i\n";
-const RAISES: &str = "def parse(text)\n  Integer(text)\nrescue ArgumentError\n  0\nend\n20_000.times { parse('x') }\n";
+const UNWINDS: &str =
+    "def first_key(table)\n  table.each { |key, _| return key }\nend\n20_000.times { first_key({ a: 1 }) }\n";
 
 fn run(flags: &[&str], program: &str) -> Finished {
     Project::new(&[("main.rb", program)]).run(&[flags, &["main.rb"]].concat())
@@ -141,8 +142,8 @@ fn check_leaves_a_healthy_programs_status() {
 
 #[test]
 fn check_fails_when_a_site_keeps_exiting() {
-    (run(&["--jit-check"], &format!("{RAISES}exit 7")).has_status(3))
-        .says(&["jit-check: Object#parse at main.rb:2:3: keeps exiting", "an exception"]);
+    (run(&["--jit-check"], &format!("{UNWINDS}exit 7")).has_status(3))
+        .says(&["first_key at main.rb:2:25: keeps exiting", "passed an ensure clause"]);
 }
 
 #[test]

@@ -49,6 +49,8 @@ fn listing(definitions: &str, warm_up: &str) -> String {
             names.insert(value.unwrap_or(line), if index == "0" { "self".into() } else { format!("arg{index}") });
         } else if !["parameter", "check_stack", "poll"].iter().any(|noise| line.contains(noise)) {
             let line = line.split_once("allocate").map_or(line, |(before, _)| &line[..before.len() + "allocate".len()]);
+            // Shapes are numbered after those of the core library.
+            let line = if line.contains("store Shape") { line.split(',').next().unwrap_or(line) } else { line };
             for piece in line.split(" @").next().unwrap_or(line).split_inclusive([' ', ',', ':']) {
                 let word = piece.trim_end_matches([' ', ',', ':']);
                 let is_value = word.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());

@@ -368,7 +368,7 @@ fn an_object_that_escapes_is_allocated() {
             block0:
               v1: Object = allocate
               guard Is(Fixnum) arg1
-              store Shape v1, #71937
+              store Shape v1
               store Ivar(@a, Inline(0)) v1, arg1
               return v1
         "#]],
@@ -383,7 +383,7 @@ fn an_object_changed_in_another_block_is_allocated() {
         expect![[r#"
             block0:
               v1: Object = allocate
-              store Shape v1, #71937
+              store Shape v1
               store Ivar(@a, Inline(0)) v1, 1
               if Is(Nil|False) arg1 then block1 else block2
             block1:

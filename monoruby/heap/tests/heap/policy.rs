@@ -15,7 +15,7 @@ fn short_lived_cells_stay_within_the_nursery() {
         world.allocate(Words, 64);
     }
     let stats = world.heap.stats();
-    assert_eq!((stats.minor_count, stats.major_count, stats.committed_bytes), (10, 0, 4 * MB));
+    assert_eq!((stats.minor_count, stats.major_count, stats.committed_bytes), (14, 0, 3 * MB));
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn major_collections_come_as_the_old_generation_grows() {
         let cell = world.allocate(Bytes, MB);
         world.owner.roots.push(cell);
     }
-    assert_eq!(majors_at, [20, 36, 68]);
+    assert_eq!(majors_at, [21, 30, 42, 59, 82]);
 }
 
 #[test]

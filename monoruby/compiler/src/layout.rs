@@ -9,6 +9,8 @@ pub fn lay_out(function: &mut Function, labels: &[Pc]) {
     invert_branches_over_jumps(function, &kept);
     thread_jumps(&mut function.ops, &kept);
     kept = reachable(function);
+    // Before more is dropped: a handler whose first instruction is needless still runs from the next one.
+    function.handlers.retain(|handler| handler_target(handler.action).is_none_or(|target| kept[target]));
     drop_needless(&function.ops, &mut kept);
     compact(function, &kept);
 }
@@ -136,7 +138,7 @@ fn compact(function: &mut Function, kept: &[bool]) {
     let new_pc = |pc: Pc| new_pcs[pc as usize];
     function.handlers.retain_mut(|handler| {
         (handler.start, handler.end) = (new_pc(handler.start), new_pc(handler.end));
-        handler.start < handler.end && handler_target(handler.action).is_none_or(|target| kept[target])
+        handler.start < handler.end
     });
     retain(&mut function.ops, kept);
     retain(&mut function.positions, kept);

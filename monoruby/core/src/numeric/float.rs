@@ -172,7 +172,11 @@ pub fn to_text(number: f64) -> String {
         f64::NEG_INFINITY => "-Infinity".into(),
         _ if number.is_nan() || is_positional(number.abs()) => ryu::Buffer::new().format(number).into(),
         _ => {
-            let scientific = format!("{number:e}");
+            // Rust's shortest form rounds a tie up. Rounding again to as many digits takes it to even, as Ruby does.
+            let shortest = format!("{number:e}");
+            let decimals = split_scientific(&shortest).0.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+            let even = format!("{number:.decimals$e}");
+            let scientific = if even.parse() == Ok(number) { even } else { shortest };
             let (mantissa, exponent) = split_scientific(&scientific);
             format!("{mantissa}{}e{exponent:+03}", if mantissa.contains('.') { "" } else { ".0" })
         }

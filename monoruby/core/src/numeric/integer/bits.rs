@@ -94,6 +94,12 @@ fn bit(vm: &mut Vm, this: Int, index: Value, length: Option<Int>) -> Result<Int>
     if let (Some(range), None) = (index.as_range(), length) {
         return field_in_range(vm, this, range);
     }
+    if length.is_none() && this.small().is_none() && !index.is_integer() {
+        // A big Integer takes any other index as a machine word, and so refuses one that is too large.
+        let index = i64::from_value(vm, index)?;
+        let index = vm.integer(index);
+        return bit(vm, this, index, None);
+    }
     let index = Int::from_value(vm, index)?;
     if let Some(length) = length {
         return field(vm, this, index, length);

@@ -13,6 +13,8 @@
 use jitgen::machine::Backend;
 pub use monoruby_core::system::Status;
 use monoruby_core::system::{StartupImage, run_main, shut_down};
+// Its libraries register themselves, so it only needs linking.
+use monoruby_ext as _;
 use monoruby_vm::Program;
 pub use monoruby_vm::{Result, Value, Vm};
 

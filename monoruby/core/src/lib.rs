@@ -2,11 +2,11 @@
 //!
 //! Builtins register themselves through `#[ruby_method]`. Each area's `define` adds its classes, constants and globals.
 
-mod collections;
-mod kernel;
-mod numeric;
+pub mod collections;
+pub mod kernel;
+pub mod numeric;
 pub mod system;
-mod text;
+pub mod text;
 
 use monoruby_vm::Vm;
 
@@ -17,5 +17,5 @@ pub fn install(vm: &mut Vm) {
     text::define(vm);
     collections::define(vm);
     system::define(vm);
-    vm.install_builtins();
+    vm.install_builtins(None);
 }

@@ -47,6 +47,7 @@ fn builtin(form: Form, arguments: TokenStream, item: TokenStream) -> Result<Toke
             #[::monoruby_vm::linkme::distributed_slice(::monoruby_vm::BUILTINS)]
             #[linkme(crate = ::monoruby_vm::linkme)]
             static __BUILTIN: ::monoruby_vm::Builtin = ::monoruby_vm::Builtin {
+                module: ::core::module_path!(),
                 owner: #owner,
                 names: &[#(#names),*],
                 placement: ::monoruby_vm::Placement::#placement,

@@ -6,6 +6,8 @@ pub type NativeFunction = fn(&mut Vm, Value, &Args) -> Result<Value>;
 
 /// What `#[ruby_method]` and `#[primitive]` generate.
 pub struct Builtin {
+    /// The Rust module that it is in, which says whether it belongs to a [`Library`].
+    pub module: &'static str,
     /// The path of a class or module.
     pub owner: &'static str,
     pub names: &'static [&'static str],
@@ -27,6 +29,43 @@ pub enum Placement {
 
 #[linkme::distributed_slice]
 pub static BUILTINS: [Builtin];
+
+/// A Rust module whose builtins are defined when a program first needs them, so that start-up does not pay for it.
+pub struct Library {
+    /// What `require` calls it, less the `.so`.
+    pub feature: &'static str,
+    pub module: &'static str,
+    /// Creates the classes that its builtins belong to.
+    pub define: fn(&mut Vm) -> Result<()>,
+}
+
+#[linkme::distributed_slice]
+pub static LIBRARIES: [Library];
+
+/// Makes the enclosing module, with those inside it, a [`Library`]: `library!("strscan", define);`
+#[macro_export]
+macro_rules! library {
+    ($feature:literal, $define:expr) => {
+        #[$crate::linkme::distributed_slice($crate::LIBRARIES)]
+        #[linkme(crate = $crate::linkme)]
+        static LIBRARY: $crate::Library =
+            $crate::Library { feature: $feature, module: module_path!(), define: $define };
+    };
+}
+
+impl Library {
+    pub fn named(feature: &str) -> Option<&'static Library> {
+        LIBRARIES.iter().find(|library| library.feature == feature)
+    }
+
+    /// The feature of the innermost library around a Rust module.
+    fn feature_of(module: &str) -> Option<&'static str> {
+        let encloses = |it: &&Library| {
+            module.strip_prefix(it.module).is_some_and(|rest| matches!(rest.bytes().next(), None | Some(b':')))
+        };
+        LIBRARIES.iter().filter(encloses).max_by_key(|it| it.module.len()).map(|it| it.feature)
+    }
+}
 
 /// Tells the interpreter and the JIT what a builtin means, so that they can run its common cases without calling it.
 /// A primitive with one of these takes the receiver as its first argument.
@@ -134,10 +173,12 @@ impl Builtin {
 }
 
 impl Vm {
-    /// Defines every builtin that is linked in. Their classes must exist by now.
-    pub fn install_builtins(&mut self) {
+    /// Defines the builtins of one library, or those of none. Their classes must exist by now.
+    pub fn install_builtins(&mut self, library: Option<&Library>) {
+        let feature = library.map(|library| library.feature);
+        let modules = BUILTINS.chunk_by(|one, next| one.module == next.module);
         let mut last_owner = ("Object", self.classes.object);
-        for builtin in BUILTINS {
+        for builtin in modules.filter(|module| Library::feature_of(module[0].module) == feature).flatten() {
             if builtin.placement != Placement::Primitive && builtin.owner != last_owner.0 {
                 let owner =
                     self.class_named(builtin.owner).unwrap_or_else(|| panic!("{} is not defined", builtin.owner));

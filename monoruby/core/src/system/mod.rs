@@ -1,18 +1,19 @@
 //! Input, output, files, loading and the process.
 
 mod environment;
-mod errno;
+pub mod errno;
 mod etc;
 mod exit;
 mod file;
-mod io;
+pub mod io;
 mod load;
-mod os;
+pub mod os;
 mod process;
 mod program;
 mod signal;
 mod startup;
-mod time;
+pub mod time;
+pub mod waiting;
 
 use monoruby_vm::Vm;
 
@@ -25,7 +26,7 @@ pub use load::{add_load_path, require};
 pub use os::ruby_string;
 pub use program::{DESCRIPTION, run_main, set_arguments};
 pub use signal::handle_signals;
-pub use startup::{StartupImage, define_line_editing};
+pub use startup::{StartupImage, define_library, define_line_editing};
 
 pub(crate) fn define(vm: &mut Vm) {
     errno::define(vm);

@@ -4,7 +4,7 @@
 //! its table as an autoload does, and its files run when a program first reads it. The rest are
 //! built-in libraries, which `require` runs.
 
-use monoruby_vm::{Class, Constant, NativeData, Result, Symbol, Vm};
+use monoruby_vm::{Class, Constant, Library, NativeData, Result, Symbol, Vm};
 
 /// The bytecode of every file, and each one's name, offset in it and text.
 #[derive(Clone, Copy, Default)]
@@ -62,14 +62,32 @@ impl StartupImage {
     }
 }
 
-/// Runs `prepare` and then the file or folder of this name, with Ruby's hooks off as they are at start-up.
-pub(super) fn run_deferred(vm: &mut Vm, name: &str, prepare: fn(&mut Vm)) -> Result<()> {
+/// Runs `work` with Ruby's hooks off, as they are at start-up.
+fn without_hooks(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Result<()>) -> Result<()> {
     let booted = std::mem::replace(&mut vm.booted, false);
-    prepare(vm);
-    let image = *vm.state::<StartupImage>();
-    let result = image.run_files(vm, |path| path.strip_prefix(DEFERRED_FOLDER).is_some_and(|it| it.starts_with(name)));
+    let result = work(vm);
     vm.booted = booted;
     result
+}
+
+/// Runs `prepare` and then the file or folder of this name.
+pub(super) fn run_deferred(vm: &mut Vm, name: &str, prepare: fn(&mut Vm)) -> Result<()> {
+    let is_named =
+        |path: &str| path.strip_prefix(DEFERRED_FOLDER)?.strip_prefix(name)?.strip_prefix(['/', '>']).map(drop);
+    without_hooks(vm, |vm| {
+        prepare(vm);
+        let image = *vm.state::<StartupImage>();
+        image.run_files(vm, |path| is_named(path).is_some())
+    })
+}
+
+/// Defines a native library: its classes, its builtins, and then its Ruby half in `startup/deferred/`, if it has one.
+pub fn define_library(vm: &mut Vm, library: &Library) -> Result<()> {
+    without_hooks(vm, |vm| {
+        (library.define)(vm)?;
+        vm.install_builtins(Some(library));
+        run_deferred(vm, &library.feature.replace('/', "_"), |_| {})
+    })
 }
 
 /// Defines the methods of `Kernel` that exist only under `-n` and `-p`.

@@ -91,6 +91,7 @@ pub enum Intrinsic {
 }
 
 pub struct Builtin {
+    pub module: &'static str,
     pub owner: &'static str,
     pub names: &'static [&'static str],
     pub placement: Placement,

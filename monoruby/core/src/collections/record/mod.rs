@@ -88,7 +88,15 @@ impl Layout {
 
 /// A method that each new class gets in its own singleton class.
 const fn class_method(names: &'static [&'static str], arity: i32, function: NativeFunction) -> Builtin {
-    Builtin { owner: "", names, placement: Placement::Singleton, arity, intrinsic: None, function }
+    Builtin {
+        module: module_path!(),
+        owner: "",
+        names,
+        placement: Placement::Singleton,
+        arity,
+        intrinsic: None,
+        function,
+    }
 }
 
 static MEMBERS: Builtin =

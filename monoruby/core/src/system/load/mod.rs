@@ -118,6 +118,7 @@ fn run_file(vm: &mut Vm, feature: &Feature, wrapper: Option<Class>) -> Result<()
     let text = match feature.builtin {
         Some(search::Builtin::Text(text)) => text.into(),
         Some(search::Builtin::Compiled(run)) => return run(vm),
+        Some(search::Builtin::Native(library)) => return super::define_library(vm, library),
         None => std::fs::read(&feature.path).map_err(|_| load_error(vm, &feature.path, ""))?,
     };
     note_folder(vm, &path);

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use monoruby_vm::{FromValue, Result, Vm};
+use monoruby_vm::{FromValue, Library, Result, Vm};
 
 use super::{add_load_path, is_provided, loader};
 use crate::system::etc;
@@ -34,6 +34,7 @@ pub enum Builtin {
     Text(&'static str),
     /// Runs files of `startup/deferred/`, which may call primitives.
     Compiled(fn(&mut Vm) -> Result<()>),
+    Native(&'static Library),
 }
 
 pub struct Feature {
@@ -82,6 +83,9 @@ pub fn find_file(vm: &mut Vm, name: &Path) -> Result<Option<PathBuf>> {
 
 /// The file for `require`. One that is loaded already wins over one that comes earlier on the path.
 pub fn find_feature(vm: &mut Vm, name: &Path) -> Result<Option<Feature>> {
+    if name.extension().is_some_and(|it| it == "so") {
+        return Ok(native_feature(&name.with_extension("")));
+    }
     let file =
         if name.extension().is_some_and(|it| it == "rb") { name.to_owned() } else { name.with_added_extension("rb") };
     let paths = candidates(vm, &file)?;
@@ -94,7 +98,13 @@ pub fn find_feature(vm: &mut Vm, name: &Path) -> Result<Option<Feature>> {
     if let Some(&(_, builtin)) = BUILTIN_FEATURES.iter().find(|feature| file == Path::new(feature.0)) {
         return Ok(Some(Feature { path: file, builtin: Some(builtin) }));
     }
-    if !is_explicit(name) && add_standard_library(vm)? { find_feature(vm, name) } else { Ok(None) }
+    if !is_explicit(name) && add_standard_library(vm)? { find_feature(vm, name) } else { Ok(native_feature(name)) }
+}
+
+/// What stands in for one of CRuby's C extensions.
+fn native_feature(name: &Path) -> Option<Feature> {
+    let library = Library::named(name.to_str()?)?;
+    Some(Feature { path: name.with_added_extension("so"), builtin: Some(Builtin::Native(library)) })
 }
 
 /// Whether `path` is in the standard library, and is a feature that is builtin or unsupported.

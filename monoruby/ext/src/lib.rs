@@ -1,0 +1,3 @@
+//! The parts of the standard library that CRuby writes in C. Their Ruby halves load from an installed CRuby.
+//!
+//! Each module names its feature with `library!`, and nothing of it is defined until a program requires that.

@@ -2,6 +2,7 @@
 //! medians from one invocation are compared.
 
 mod measure;
+mod operations;
 mod report;
 mod workload;
 
@@ -21,7 +22,7 @@ use crate::workload::{Optcarrot, Workload};
 #[derive(Parser)]
 struct Options {
     /// Run only workloads whose names contain one of these: startup, programs/NAME, optcarrot/opt,
-    /// optcarrot/default, games/NAME
+    /// optcarrot/default, games/NAME. Or time core operations: operations, operations/FILTER
     filters: Vec<String>,
     /// The binary to time [default: build the release binary]
     #[arg(long, env = "MONORUBY_EXE")]
@@ -29,7 +30,7 @@ struct Options {
     /// Also time another monoruby binary
     #[arg(long, value_name = "OTHER_BINARY")]
     compare: Option<PathBuf>,
-    /// Also time monoruby's interpreter
+    /// Also time monoruby's interpreter; for operations, time both Rubies without a JIT
     #[arg(long)]
     no_jit: bool,
     /// Leave out a contestant
@@ -62,6 +63,9 @@ struct Contestant {
 
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
+    if options.filters.iter().any(|filter| filter.starts_with("operations")) {
+        return compare_operations(&options);
+    }
     let scratch = tempfile::tempdir()?;
     let mut skipped = Vec::new();
     let workloads = workloads(&options, scratch.path(), &mut skipped)?;
@@ -87,6 +91,18 @@ fn main() -> Result<ExitCode> {
         println!("skipped {reason}");
     }
     Ok(code)
+}
+
+fn compare_operations(options: &Options) -> Result<ExitCode> {
+    let filters = options.filters.iter().map(|filter| Some(filter.strip_prefix("operations")?.trim_start_matches('/')));
+    let filters: Vec<_> = filters.collect::<Option<_>>().context("operations run apart from other workloads")?;
+    let monoruby = Ruby::new(&options.exe.clone().map_or_else(build_release, Ok)?, "")?;
+    let (cruby, monoruby) = if options.no_jit {
+        (Ruby::cruby()?, monoruby.with(["--no-jit"]))
+    } else {
+        (Ruby::cruby()?.with(["--yjit"]), monoruby)
+    };
+    Ok(if operations::compare(&cruby, &monoruby, &filters)? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn workspace() -> &'static Path {

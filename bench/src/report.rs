@@ -79,15 +79,20 @@ fn table(measure: &Measure, contestants: &[&str], rows: &[Row]) -> Option<String
     for group in AVERAGED_GROUPS {
         let members: Vec<_> = all_ratios.iter().filter(|(name, _)| name.starts_with(group)).collect();
         if members.len() > 1 && !pairs.is_empty() {
-            let logarithms = |pair: usize| members.iter().map(move |(_, ratios)| ratios[pair].min(RATIO_CAP).ln());
-            let means = (0..pairs.len()).map(|pair| (logarithms(pair).sum::<f64>() / members.len() as f64).exp());
+            let means =
+                (0..pairs.len()).map(|pair| capped_geometric_mean(members.iter().map(|(_, ratios)| ratios[pair])));
             add_line(&format!("{group} geomean"), vec![String::new(); contestants.len()], &means.collect::<Vec<_>>());
         }
     }
     (lines.len() > 1).then(|| markdown(lines))
 }
 
-fn markdown(mut lines: Vec<Vec<String>>) -> String {
+pub fn capped_geometric_mean(ratios: impl Iterator<Item = f64>) -> f64 {
+    let logarithms: Vec<f64> = ratios.map(|ratio| ratio.min(RATIO_CAP).ln()).collect();
+    (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
+}
+
+pub fn markdown(mut lines: Vec<Vec<String>>) -> String {
     let widths = (0..lines[0].len()).map(|column| lines.iter().map(|line| line[column].len()).max().unwrap_or(0));
     let widths: Vec<usize> = widths.collect();
     lines.insert(1, widths.iter().map(|&width| "-".repeat(width)).collect());

@@ -84,7 +84,7 @@ fn name(group: &str, path: &Path) -> String {
     format!("{group}/{}", path.file_stem().unwrap_or_default().display()).to_lowercase()
 }
 
-fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension() == Some(OsStr::new(extension)));
     paths.sort();

@@ -1,3 +1,6 @@
 //! The parts of the standard library that CRuby writes in C. Their Ruby halves load from an installed CRuby.
 //!
 //! Each module names its feature with `library!`, and nothing of it is defined until a program requires that.
+
+mod escape;
+mod strscan;

@@ -3,9 +3,9 @@
 pub(crate) mod encoding;
 mod interpolation;
 mod pack;
-pub(crate) mod regexp;
+pub mod regexp;
 pub(crate) mod string;
-pub(crate) mod support;
+pub mod support;
 pub(crate) mod symbol;
 pub(crate) mod transcode;
 

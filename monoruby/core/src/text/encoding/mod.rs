@@ -64,21 +64,21 @@ fn define_constants(vm: &mut Vm, class: Class, name: &str, object: Value) {
     }
 }
 
-pub(crate) fn encoding_object(vm: &mut Vm, encoding: Encoding) -> Value {
+pub fn encoding_object(vm: &mut Vm, encoding: Encoding) -> Value {
     vm.state::<Encodings>().objects[usize::from(encoding.0)]
 }
 
-pub(crate) fn default_external(vm: &mut Vm) -> Encoding {
+pub fn default_external(vm: &mut Vm) -> Encoding {
     vm.state::<Encodings>().external.unwrap_or_else(locale::encoding)
 }
 
-pub(crate) fn default_internal(vm: &mut Vm) -> Option<Encoding> {
+pub fn default_internal(vm: &mut Vm) -> Option<Encoding> {
     vm.state::<Encodings>().internal
 }
 
 /// Raises the error of this name under Encoding.
 #[cold]
-pub(crate) fn encoding_error(vm: &mut Vm, name: &str, message: impl AsRef<str>) -> Raised {
+pub fn encoding_error(vm: &mut Vm, name: &str, message: impl AsRef<str>) -> Raised {
     let class = vm.class_named(&format!("Encoding::{name}")).unwrap_or(vm.classes.standard_error);
     vm.error(class, message)
 }
@@ -116,7 +116,7 @@ fn resolve(vm: &mut Vm, value: Value) -> Result<Option<Encoding>> {
 }
 
 /// Converts an argument that is an Encoding or its name.
-pub(crate) fn to_encoding(vm: &mut Vm, value: Value) -> Result<Encoding> {
+pub fn to_encoding(vm: &mut Vm, value: Value) -> Result<Encoding> {
     Ok(resolve(vm, value)?.unwrap_or(Encoding::BINARY))
 }
 

@@ -16,6 +16,7 @@ mod oniguruma;
 mod pattern;
 mod program;
 mod regular;
+mod scanning;
 mod split;
 mod substitute;
 mod timeout;
@@ -29,6 +30,7 @@ use monoruby_vm::{Allocator, Class, Native, NativeData, RString, Result, Tracer,
 use match_data::MatchData;
 use needle::Needle;
 use pattern::Pattern;
+pub use scanning::{Reach, Scan};
 
 #[derive(Default)]
 struct Regexp {

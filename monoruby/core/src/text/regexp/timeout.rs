@@ -40,6 +40,19 @@ pub(super) fn run(
     timeout: Option<f64>,
     groups: &mut Groups,
 ) -> Result<Option<usize>> {
+    run_after(vm, program, subject, 0, start, timeout, groups)
+}
+
+/// As [`run`], on the text that follows the first `skipped` bytes. Offsets count from there.
+pub(super) fn run_after(
+    vm: &mut Vm,
+    program: &Program,
+    subject: RString,
+    skipped: usize,
+    start: Start,
+    timeout: Option<f64>,
+    groups: &mut Groups,
+) -> Result<Option<usize>> {
     if subject.len() > MAX_TEXT {
         return Err(vm.range_error("string too long for a regexp"));
     }
@@ -47,7 +60,7 @@ pub(super) fn run(
     let mut budget =
         if clock.is_some() { FIRST_TIMED_BUDGET } else { FIRST_BUDGET + BUDGET_PER_BYTE * subject.len() as u64 };
     loop {
-        match program.run(subject.as_bytes(vm), start, budget, groups) {
+        match program.run(&subject.as_bytes(vm)[skipped..], start, budget, groups) {
             Ok(found) => return Ok(found),
             Err(Failure::Error(message)) => {
                 let class = classes(vm).error;

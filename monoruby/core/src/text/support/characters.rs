@@ -5,24 +5,24 @@ use monoruby_vm::{CodeRange, Encoding, Measure, RString, Raised, Result, Scheme,
 use smallvec::SmallVec;
 
 /// The bytes of one character.
-pub(crate) type CharBytes = SmallVec<[u8; 8]>;
+pub type CharBytes = SmallVec<[u8; 8]>;
 
 /// The width of the first character, which is 0 only if there are no bytes.
 #[inline]
-pub(crate) fn char_width(encoding: Encoding, bytes: &[u8]) -> usize {
+pub fn char_width(encoding: Encoding, bytes: &[u8]) -> usize {
     match encoding.measure(bytes) {
         Measure::Valid(width) => width,
         _ => encoding.unit_width().min(bytes.len()),
     }
 }
 
-pub(crate) fn characters(encoding: Encoding, mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+pub fn characters(encoding: Encoding, mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     std::iter::from_fn(move || bytes.split_off(..char_width(encoding, bytes)).filter(|it| !it.is_empty()))
 }
 
 /// Whether positions in characters and in bytes are the same.
 #[inline]
-pub(crate) fn has_byte_chars(string: RString) -> bool {
+pub fn has_byte_chars(string: RString) -> bool {
     string.encoding() == Encoding::BINARY || string.is_ascii() || string.encoding().is_single_byte()
 }
 
@@ -43,13 +43,13 @@ fn count_utf8_chars(bytes: &[u8]) -> usize {
 }
 
 #[inline]
-pub(crate) fn char_count(vm: &Vm, string: RString) -> usize {
+pub fn char_count(vm: &Vm, string: RString) -> usize {
     byte_to_char(vm, string, string.len())
 }
 
 /// The number of characters that start before this byte offset.
 #[inline]
-pub(crate) fn byte_to_char(vm: &Vm, string: RString, offset: usize) -> usize {
+pub fn byte_to_char(vm: &Vm, string: RString, offset: usize) -> usize {
     let bytes = &string.as_bytes(vm)[..offset.min(string.len())];
     if has_byte_chars(string) {
         bytes.len()
@@ -62,13 +62,13 @@ pub(crate) fn byte_to_char(vm: &Vm, string: RString, offset: usize) -> usize {
 
 /// The byte offset after this many characters, or `None` if there are fewer.
 #[inline]
-pub(crate) fn char_to_byte(vm: &Vm, string: RString, count: usize) -> Option<usize> {
+pub fn char_to_byte(vm: &Vm, string: RString, count: usize) -> Option<usize> {
     skip_chars(vm, string, 0, count)
 }
 
 /// The byte offset that lies `count` characters past the boundary `offset`, or `None` if there are fewer.
 #[inline]
-pub(crate) fn skip_chars(vm: &Vm, string: RString, mut offset: usize, mut count: usize) -> Option<usize> {
+pub fn skip_chars(vm: &Vm, string: RString, mut offset: usize, mut count: usize) -> Option<usize> {
     let bytes = string.as_bytes(vm);
     if count > bytes.len() - offset {
         return None;
@@ -91,7 +91,7 @@ pub(crate) fn skip_chars(vm: &Vm, string: RString, mut offset: usize, mut count:
 }
 
 /// Where the character that holds the byte at `offset` starts. The end of the bytes is its own start.
-pub(crate) fn char_start(encoding: Encoding, bytes: &[u8], offset: usize) -> usize {
+pub fn char_start(encoding: Encoding, bytes: &[u8], offset: usize) -> usize {
     if offset >= bytes.len() || encoding.is_single_byte() {
         return offset;
     }
@@ -112,13 +112,13 @@ pub(crate) fn char_start(encoding: Encoding, bytes: &[u8], offset: usize) -> usi
 }
 
 #[inline]
-pub(crate) fn is_char_boundary(vm: &Vm, string: RString, offset: usize) -> bool {
+pub fn is_char_boundary(vm: &Vm, string: RString, offset: usize) -> bool {
     string.known_code_range() == CodeRange::Ascii
         || char_start(string.encoding(), string.as_bytes(vm), offset) == offset
 }
 
 /// The first offset from `from` where `needle` starts a character.
-pub(crate) fn find_bytes(vm: &Vm, string: RString, needle: &[u8], mut from: usize) -> Option<usize> {
+pub fn find_bytes(vm: &Vm, string: RString, needle: &[u8], mut from: usize) -> Option<usize> {
     loop {
         let rest = string.as_bytes(vm).get(from..)?;
         let at = from + if let &[byte] = needle { memchr::memchr(byte, rest) } else { memmem::find(rest, needle) }?;
@@ -131,7 +131,7 @@ pub(crate) fn find_bytes(vm: &Vm, string: RString, needle: &[u8], mut from: usiz
 
 /// The code and width of the first character, if it is valid.
 #[inline]
-pub(crate) fn decode_char(encoding: Encoding, bytes: &[u8]) -> Option<(u32, usize)> {
+pub fn decode_char(encoding: Encoding, bytes: &[u8]) -> Option<(u32, usize)> {
     let Measure::Valid(width) = encoding.measure(bytes) else { return None };
     if width == 1 {
         return Some((bytes[0].into(), 1));
@@ -156,7 +156,7 @@ pub(crate) fn decode_char(encoding: Encoding, bytes: &[u8]) -> Option<(u32, usiz
 }
 
 /// The bytes of the character with this code, if the encoding has one.
-pub(crate) fn encode_char(encoding: Encoding, code: u32) -> Option<CharBytes> {
+pub fn encode_char(encoding: Encoding, code: u32) -> Option<CharBytes> {
     let units = || char::from_u32(code).map(|it| SmallVec::<[u16; 2]>::from_slice(it.encode_utf16(&mut [0; 2])));
     let bytes: CharBytes = match encoding.scheme() {
         Scheme::Cesu8 if code > 0xffff => {
@@ -174,7 +174,7 @@ pub(crate) fn encode_char(encoding: Encoding, code: u32) -> Option<CharBytes> {
 }
 
 /// As [`encode_char`], with the RangeError of `Integer#chr`.
-pub(crate) fn encode_char_or_raise(vm: &mut Vm, encoding: Encoding, code: i64) -> Result<CharBytes> {
+pub fn encode_char_or_raise(vm: &mut Vm, encoding: Encoding, code: i64) -> Result<CharBytes> {
     let limit = match encoding.scheme() {
         _ if encoding.is_single_byte() => 0xff,
         Scheme::Utf8 => u32::from(char::MAX).into(),
@@ -188,6 +188,6 @@ pub(crate) fn encode_char_or_raise(vm: &mut Vm, encoding: Encoding, code: i64) -
 }
 
 #[cold]
-pub(crate) fn invalid_bytes_error(vm: &mut Vm, encoding: Encoding) -> Raised {
+pub fn invalid_bytes_error(vm: &mut Vm, encoding: Encoding) -> Raised {
     vm.argument_error(format!("invalid byte sequence in {}", encoding.name()))
 }

@@ -8,7 +8,7 @@ use super::encoding_error;
 
 /// The encoding of `a + b`, if they can be joined.
 #[inline]
-pub(crate) fn common_encoding(a: RString, b: RString) -> Option<Encoding> {
+pub fn common_encoding(a: RString, b: RString) -> Option<Encoding> {
     if a.encoding() == b.encoding() || b.is_empty() {
         return Some(a.encoding());
     }
@@ -21,17 +21,17 @@ pub(crate) fn common_encoding(a: RString, b: RString) -> Option<Encoding> {
 }
 
 #[inline]
-pub(crate) fn compatible_encoding(vm: &mut Vm, a: RString, b: RString) -> Result<Encoding> {
+pub fn compatible_encoding(vm: &mut Vm, a: RString, b: RString) -> Result<Encoding> {
     common_encoding(a, b).ok_or_else(|| incompatible_error(vm, a.encoding(), b.encoding()))
 }
 
 #[cold]
-pub(crate) fn incompatible_error(vm: &mut Vm, a: Encoding, b: Encoding) -> Raised {
+pub fn incompatible_error(vm: &mut Vm, a: Encoding, b: Encoding) -> Raised {
     encoding_error(vm, "CompatibilityError", format!("incompatible character encodings: {a} and {b}"))
 }
 
 /// Raises unless the string can be read as ASCII text, as numbers and paths must be.
-pub(crate) fn check_ascii_compatible(vm: &mut Vm, string: RString) -> Result<()> {
+pub fn check_ascii_compatible(vm: &mut Vm, string: RString) -> Result<()> {
     if string.encoding().is_ascii_compatible() {
         return Ok(());
     }
@@ -40,7 +40,7 @@ pub(crate) fn check_ascii_compatible(vm: &mut Vm, string: RString) -> Result<()>
 
 /// A new US-ASCII String. `text` must be ASCII.
 #[inline]
-pub(crate) fn ascii_string(vm: &mut Vm, text: &str) -> Result<RString> {
+pub fn ascii_string(vm: &mut Vm, text: &str) -> Result<RString> {
     let string = RString::from_bytes(vm, text.as_bytes(), Encoding::US_ASCII)?;
     string.set_code_range(CodeRange::Ascii);
     Ok(string)
@@ -54,7 +54,7 @@ fn range_so_far(string: RString) -> CodeRange {
 
 /// `to << from`, without the check for frozenness.
 #[inline]
-pub(crate) fn append(vm: &mut Vm, to: RString, from: RString) -> Result<()> {
+pub fn append(vm: &mut Vm, to: RString, from: RString) -> Result<()> {
     let encoding = compatible_encoding(vm, to, from)?;
     if from.is_empty() {
         return Ok(());
@@ -69,7 +69,7 @@ pub(crate) fn append(vm: &mut Vm, to: RString, from: RString) -> Result<()> {
 
 /// As [`append`], with some of the bytes of `from`.
 #[inline]
-pub(crate) fn append_part(vm: &mut Vm, to: RString, from: RString, bytes: Range<usize>) -> Result<()> {
+pub fn append_part(vm: &mut Vm, to: RString, from: RString, bytes: Range<usize>) -> Result<()> {
     let added =
         if from.is_ascii() { CodeRange::Ascii } else { from.encoding().scan(&from.as_bytes(vm)[bytes.clone()]) };
     if to.encoding() != from.encoding() && !(added == CodeRange::Ascii && to.encoding().is_ascii_compatible()) {
@@ -84,7 +84,7 @@ pub(crate) fn append_part(vm: &mut Vm, to: RString, from: RString, bytes: Range<
 
 /// As [`append`], with text that must be ASCII.
 #[inline]
-pub(crate) fn append_ascii(vm: &mut Vm, to: RString, text: &str) -> Result<()> {
+pub fn append_ascii(vm: &mut Vm, to: RString, text: &str) -> Result<()> {
     if !to.encoding().is_ascii_compatible() {
         let text = ascii_string(vm, text)?;
         return append(vm, to, text);
@@ -94,7 +94,7 @@ pub(crate) fn append_ascii(vm: &mut Vm, to: RString, text: &str) -> Result<()> {
 
 /// Appends bytes that are in the string's own encoding and have the code range `added`.
 #[inline]
-pub(crate) fn append_bytes(vm: &mut Vm, to: RString, bytes: &[u8], added: CodeRange) -> Result<()> {
+pub fn append_bytes(vm: &mut Vm, to: RString, bytes: &[u8], added: CodeRange) -> Result<()> {
     let range = range_so_far(to).join(added);
     to.push_bytes(vm, bytes)?;
     to.set_code_range(range);

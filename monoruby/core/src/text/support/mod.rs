@@ -3,7 +3,7 @@
 mod characters;
 mod joining;
 
-pub(crate) use characters::*;
-pub(crate) use joining::*;
+pub use characters::*;
+pub use joining::*;
 
-pub(crate) use super::encoding::{default_external, default_internal, encoding_error, encoding_object, to_encoding};
+pub use super::encoding::{default_external, default_internal, encoding_error, encoding_object, to_encoding};

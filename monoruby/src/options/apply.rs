@@ -91,11 +91,17 @@ impl Options {
                 system::add_load_path(vm, &folder)?;
             }
         }
-        if !self.libraries.is_empty() {
+        if !self.libraries.is_empty() || std::env::var_os("BUNDLER_SETUP").is_some() {
             // Libraries may use TOPLEVEL_BINDING, which comes with the first program that runs.
             monoruby::eval(vm, "")?;
         }
-        self.libraries.iter().try_for_each(|library| system::require(vm, library).map(drop))
+        if self.uses_gems != Some(false) {
+            system::enable_gems(vm, self.suggests_names != Some(false))?;
+        }
+        self.libraries.iter().try_for_each(|library| {
+            let library = ruby_string(vm, library)?;
+            vm.send(vm.main, sym!("require"), &[library.value()]).map(drop)
+        })
     }
 }
 

@@ -53,6 +53,9 @@ pub struct Options {
     backup_extension: Option<OsString>,
     external_encoding: Option<String>,
     internal_encoding: Option<String>,
+    uses_gems: Option<bool>,
+    /// `--enable=did_you_mean`
+    suggests_names: Option<bool>,
     ignores_rubyopt: bool,
     freezes_literals: bool,
     /// What [`OwnOptions`] parses.
@@ -120,6 +123,8 @@ impl Options {
         self.external_encoding = self.external_encoding.take().or(inherited.external_encoding);
         self.internal_encoding = self.internal_encoding.take().or(inherited.internal_encoding);
         self.backtrace_limit = self.backtrace_limit.or(inherited.backtrace_limit);
+        self.uses_gems = self.uses_gems.or(inherited.uses_gems);
+        self.suggests_names = self.suggests_names.or(inherited.suggests_names);
         self.debug |= inherited.debug;
         self.prints_version |= inherited.prints_version;
         self.freezes_literals |= inherited.freezes_literals;

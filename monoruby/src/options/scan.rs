@@ -16,8 +16,7 @@ pub enum Origin {
 const LETTERS_IN_RUBYOPT: &[u8] = b"dEIKrUvwW";
 const CATEGORIES: [&str; 4] = ["deprecated", "experimental", "performance", "strict_unused_block"];
 /// CRuby's features that have no counterpart to switch here.
-const INERT_FEATURES: [&str; 8] =
-    ["gems", "gem", "did-you-mean", "error-highlight", "syntax-suggest", "jit", "yjit", "zjit"];
+const INERT_FEATURES: [&str; 5] = ["error-highlight", "syntax-suggest", "jit", "yjit", "zjit"];
 
 type Words<'a> = &'a mut dyn Iterator<Item = OsString>;
 
@@ -163,7 +162,9 @@ impl Options {
         let on = switch == "--enable";
         for feature in features.split(',') {
             match &*feature.to_ascii_lowercase().replace('_', "-") {
-                "all" => (self.ignores_rubyopt, self.freezes_literals) = (!on, on),
+                "all" => self.set_features(switch, "gems,did-you-mean,rubyopt,frozen-string-literal"),
+                "gems" | "gem" => self.uses_gems = Some(on),
+                "did-you-mean" => self.suggests_names = Some(on),
                 "rubyopt" => self.ignores_rubyopt = !on,
                 "frozen-string-literal" => self.freezes_literals = on,
                 name if INERT_FEATURES.contains(&name) => {}

@@ -22,7 +22,7 @@ pub use errno::describe;
 pub use exit::{Status, shut_down};
 pub use io::flush_all;
 pub(crate) use load::loaded_from;
-pub use load::{add_load_path, require};
+pub use load::{add_load_path, enable_gems, require};
 pub use os::ruby_string;
 pub use program::{DESCRIPTION, run_main, set_arguments};
 pub use signal::handle_signals;

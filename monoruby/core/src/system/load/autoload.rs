@@ -8,7 +8,8 @@ use monoruby_vm::{
     Class, Constant, NativeData, RString, Result, Symbol, Tracer, Value, Vm, primitive, ruby_method, sym,
 };
 
-use super::{is_loaded, search};
+use super::search::{self, Feature, Source};
+use super::{loaded_features, locks};
 use crate::system::os::{os_string, path_string};
 use crate::system::startup::define_deferred;
 
@@ -17,6 +18,8 @@ type Slot = (Class, Symbol);
 #[derive(Default)]
 struct Autoloads {
     features: HashMap<Slot, RString>,
+    /// Those that no program asked for, and that `autoload?` therefore does not show.
+    presets: Vec<Slot>,
     /// The slots by their feature's file stem, so that a `require` finds its own without resolving every feature.
     by_stem: HashMap<std::ffi::OsString, Vec<Slot>>,
 }
@@ -37,10 +40,40 @@ fn waiting((module, name): Slot) -> Option<Constant> {
 }
 
 /// The feature that reading the constant would require, and its file if there is one.
-fn pending(vm: &mut Vm, slot: Slot) -> Result<Option<(RString, Option<search::Feature>)>> {
+fn pending(vm: &mut Vm, slot: Slot) -> Result<Option<(RString, Option<Feature>)>> {
     let feature = vm.state::<Autoloads>().features.get(&slot).copied();
     let Some(feature) = feature.filter(|_| waiting(slot).is_some_and(|it| !it.loading)) else { return Ok(None) };
     Ok(Some((feature, search::find_feature(vm, os_string(feature, vm).as_ref())?)))
+}
+
+/// Whether there is nothing left for a `require` of the feature to do, at least in this thread.
+fn is_provided(vm: &mut Vm, file: &Feature) -> Result<bool> {
+    Ok(matches!(file.source, Source::Loaded)
+        || locks::is_held_here(vm, &file.path)?
+        || loaded_features::has_file(vm, &file.path, file.real_path().as_deref())?)
+}
+
+fn register(vm: &mut Vm, slot: Slot, feature: RString, location: Option<(&'static str, i32)>) {
+    let stem = stem(os_string(feature, vm).as_ref());
+    let autoloads = vm.state::<Autoloads>();
+    autoloads.features.insert(slot, feature);
+    autoloads.by_stem.entry(stem).or_default().push(slot);
+    vm.put_constant(slot.0, slot.1, Constant { location, ..Constant::default() });
+}
+
+/// Provides a top-level constant that CRuby has loaded before any program starts.
+pub(super) fn preset_autoload(vm: &mut Vm, name: &str, feature: &str) {
+    let slot = (vm.classes.object, Symbol::new(name));
+    if slot.0.own_constant(slot.1).is_none() {
+        let feature = RString::new(vm, feature);
+        register(vm, slot, feature, None);
+        vm.state::<Autoloads>().presets.push(slot);
+    }
+}
+
+/// Whether a top-level constant still waits for its file.
+pub(super) fn is_awaited(vm: &Vm, name: Symbol) -> bool {
+    waiting((vm.classes.object, name)).is_some_and(|constant| !constant.loading)
 }
 
 /// Runs `load`, which should define these constants. After it succeeds, those that it did not define are gone.
@@ -97,24 +130,23 @@ fn autoload(vm: &mut Vm, this: Class, name: Symbol, feature: Value) -> Result<()
         return Err(vm.argument_error("empty file name"));
     }
     vm.check_class_frozen(this)?;
-    let (slot, stem) = ((this, name), stem(os_string(feature, vm).as_ref()));
-    let autoloads = vm.state::<Autoloads>();
-    let replaces = autoloads.features.contains_key(&slot) && waiting(slot).is_some_and(|constant| !constant.loading);
+    let slot = (this, name);
+    let replaces = vm.state::<Autoloads>().features.contains_key(&slot) && waiting(slot).is_some_and(|it| !it.loading);
     if this.own_constant(name).is_some() && !replaces {
         return Ok(());
     }
-    autoloads.features.insert(slot, feature);
-    autoloads.by_stem.entry(stem).or_default().push(slot);
     let location = vm.caller_position().map(|(code, position)| (code.source.path.as_str(), position.line));
-    vm.put_constant(this, name, Constant { location, ..Constant::default() });
+    vm.state::<Autoloads>().presets.retain(|preset| *preset != slot);
+    register(vm, slot, feature, location);
     vm.call_hook(this.value(), sym!("const_added"), name.into())
 }
 
 #[ruby_method("Module", "autoload?")]
 fn autoload_path(vm: &mut Vm, this: Class, name: Symbol, inherit: Option<bool>) -> Result<Option<RString>> {
     let holder = this.find_constant(name).map(|found| found.0).filter(|&it| it == this || inherit != Some(false));
-    let found = holder.map_or(Ok(None), |holder| pending(vm, (holder, name)))?;
-    Ok(found.filter(|(_, file)| !file.as_ref().is_some_and(|file| is_loaded(vm, &file.path))).map(|found| found.0))
+    let holder = holder.filter(|&holder| !vm.state::<Autoloads>().presets.contains(&(holder, name)));
+    let Some((feature, file)) = holder.map_or(Ok(None), |holder| pending(vm, (holder, name)))? else { return Ok(None) };
+    Ok((!file.map_or(Ok(false), |file| is_provided(vm, &file))?).then_some(feature))
 }
 
 fn caller_module(vm: &Vm) -> Class {

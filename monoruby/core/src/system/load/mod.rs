@@ -1,111 +1,63 @@
 //! `require`, `load` and `autoload`.
 
 mod autoload;
+mod configuration;
+mod gems;
+mod installation;
+mod load_path;
+mod loaded_features;
+mod locks;
 mod search;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use monoruby_vm::{Array, Class, NativeData, Program, Raised, Result, Tracer, Value, Vm, primitive, ruby_method, sym};
+use monoruby_vm::{Array, Class, NativeData, Program, RString, Raised, Result, Value, Vm, primitive, ruby_method, sym};
 
-use super::os::{FilePath, os_string, ruby_string};
-use search::{Feature, expand};
+use super::os::{FilePath, normalize, ruby_string};
+pub use gems::enable_gems;
+pub use load_path::add_load_path;
+use search::{Feature, Source};
 
-struct Loader {
-    /// `$LOAD_PATH`
-    load_path: Array,
-    /// `$LOADED_FEATURES`
-    features: Array,
-    /// The entries of `features` when it was last read, and their texts.
-    known_features: (Vec<Value>, HashSet<PathBuf>),
-    /// The real paths of required files, and the names that they have in `features`.
-    real_paths: std::collections::HashMap<PathBuf, PathBuf>,
-    /// The files whose `require` has not returned.
-    in_progress: Vec<PathBuf>,
-    /// The real path that each file had when it was loaded, by the name that its code knows it by.
-    loaded_from: std::collections::HashMap<String, PathBuf>,
-    standard_library: search::StandardLibrary,
-}
-
+/// The real path that each file had when it was loaded, by the name that its code knows it by.
 #[derive(Default)]
-struct LoaderState(Option<Loader>);
+struct Origins(HashMap<String, PathBuf>);
 
-impl NativeData for LoaderState {
-    fn trace(&self, tracer: &mut Tracer) {
-        if let Some(loader) = &self.0 {
-            tracer.mark(loader.load_path);
-            tracer.mark(loader.features);
-            loader.known_features.0.iter().for_each(|&feature| tracer.mark(feature));
-        }
-    }
-}
-
-fn loader(vm: &mut Vm) -> &mut Loader {
-    if vm.state::<LoaderState>().0.is_none() {
-        vm.state::<LoaderState>().0 = Some(Loader {
-            load_path: Array::new(vm),
-            features: Array::new(vm),
-            known_features: Default::default(),
-            real_paths: Default::default(),
-            in_progress: Vec::new(),
-            loaded_from: Default::default(),
-            standard_library: Default::default(),
-        });
-    }
-    vm.state::<LoaderState>().0.as_mut().expect("it was just made")
-}
+impl NativeData for Origins {}
 
 pub(super) fn define(vm: &mut Vm) {
-    vm.define_global("$LOAD_PATH", |vm| Ok(loader(vm).load_path.value()), None);
-    vm.define_global("$LOADED_FEATURES", |vm| Ok(loader(vm).features.value()), None);
+    vm.define_global("$LOAD_PATH", load_path::publish, None);
+    vm.define_global("$LOADED_FEATURES", |vm| loaded_features::array(vm).map(Array::value), None);
     vm.alias_global(sym!("$:"), sym!("$LOAD_PATH"));
     vm.alias_global(sym!("$-I"), sym!("$LOAD_PATH"));
     vm.alias_global(sym!("$\""), sym!("$LOADED_FEATURES"));
+    autoload::preset_autoload(vm, "RbConfig", "rbconfig");
 }
 
-/// Appends a folder to `$LOAD_PATH`.
-pub fn add_load_path(vm: &mut Vm, folder: &Path) -> Result<()> {
-    let folder = ruby_string(vm, expand(folder))?;
-    loader(vm).load_path.push(vm, folder.value())
+/// An absolute path without `~`, `.` or `..`. Links are not followed.
+fn expand(path: &Path) -> PathBuf {
+    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let path = in_home.as_deref().unwrap_or(path);
+    normalize(std::path::absolute(path).as_deref().unwrap_or(path))
 }
 
 /// Fixes where a file is, so that `require_relative` and `__dir__` in it do not follow a later `Dir.chdir`.
 pub(super) fn note_folder(vm: &mut Vm, name: &str) {
     if let Ok(path) = Path::new(name).canonicalize() {
-        loader(vm).loaded_from.insert(name.to_owned(), path);
+        vm.state::<Origins>().0.insert(name.to_owned(), path);
     }
 }
 
 /// Where the file that its code knows by `name` was loaded from.
 pub(crate) fn loaded_from(vm: &mut Vm, name: &str) -> Option<PathBuf> {
-    loader(vm).loaded_from.get(name).cloned()
+    vm.state::<Origins>().0.get(name).cloned()
 }
 
-/// Whether `$LOADED_FEATURES` has this entry. Programs may change that array, so the index checks itself first.
-fn is_provided(vm: &mut Vm, entry: &Path) -> bool {
-    let features = loader(vm).features;
-    let (mut seen, mut texts) = std::mem::take(&mut loader(vm).known_features);
-    if !features.as_slice(vm).starts_with(&seen) {
-        (seen, texts) = Default::default();
-    }
-    let added = &features.as_slice(vm)[seen.len()..];
-    texts.extend(added.iter().filter_map(|feature| Some(PathBuf::from(os_string(feature.as_string()?, vm)))));
-    seen.extend(added);
-    let provided = texts.contains(entry);
-    loader(vm).known_features = (seen, texts);
-    provided
-}
-
-/// Whether the file has been required, under this name or through a link.
-fn is_loaded(vm: &mut Vm, path: &Path) -> bool {
-    let first_name = |vm: &mut Vm| loader(vm).real_paths.get(&path.canonicalize().ok()?).cloned();
-    is_provided(vm, path) || first_name(vm).is_some_and(|name| is_provided(vm, &name))
-}
-
-fn load_error(vm: &mut Vm, name: &Path, advice: &str) -> Raised {
+fn load_error(vm: &mut Vm, name: &Path, advice: Option<&str>) -> Raised {
     match ruby_string(vm, name) {
         Ok(path) => {
+            let advice = advice.map(|advice| format!(" ({advice})")).unwrap_or_default();
             let message = format!("cannot load such file -- {}{advice}", name.display());
             vm.error_with(vm.classes.load_error, message, &[(sym!("%path"), path.value())])
         }
@@ -113,15 +65,29 @@ fn load_error(vm: &mut Vm, name: &Path, advice: &str) -> Raised {
     }
 }
 
-fn run_file(vm: &mut Vm, feature: &Feature, wrapper: Option<Class>) -> Result<()> {
+/// It has no `path`, which would tell RubyGems and others that the file is missing.
+fn extension_error(vm: &mut Vm, object: &Path) -> Raised {
+    let mut outer_folders = object.ancestors().skip(1);
+    let gem = outer_folders.find(|folder| {
+        let holder = folder.parent().unwrap_or(folder);
+        holder.ends_with("gems") || holder.ancestors().nth(2).is_some_and(|it| it.ends_with("extensions"))
+    });
+    let owner = gem.and_then(Path::file_name).map_or("it is".into(), |gem| format!("{} needs", gem.display()));
+    let reason = "a C extension, and monoruby does not implement CRuby's C API";
+    vm.error(vm.classes.load_error, format!("cannot load such file -- {} ({owner} {reason})", object.display()))
+}
+
+fn run(vm: &mut Vm, feature: &Feature, real_path: Option<&Path>, wrapper: Option<Class>) -> Result<()> {
     let path = feature.path.to_string_lossy();
-    let text = match feature.builtin {
-        Some(search::Builtin::Text(text)) => text.into(),
-        Some(search::Builtin::Compiled(run)) => return run(vm),
-        Some(search::Builtin::Native(library)) => return super::define_library(vm, library),
-        None => std::fs::read(&feature.path).map_err(|_| load_error(vm, &feature.path, ""))?,
+    let text = match feature.source {
+        Source::Loaded => return Ok(()),
+        Source::Extension => return Err(extension_error(vm, &feature.path)),
+        Source::Compiled(run) => return run(vm),
+        Source::Native(library) => return super::define_library(vm, library),
+        Source::Text(text) => text.into(),
+        Source::File => std::fs::read(&feature.path).map_err(|_| load_error(vm, &feature.path, None))?,
     };
-    note_folder(vm, &path);
+    vm.state::<Origins>().0.extend(real_path.map(|real| (path.to_string(), real.to_owned())));
     let script = vm.compile_required(Program { text, path: &path, first_line: 1, encoding: None }, wrapper)?;
     let mut receiver = vm.main;
     if let Some(wrapper) = wrapper {
@@ -133,37 +99,33 @@ fn run_file(vm: &mut Vm, feature: &Feature, wrapper: Option<Class>) -> Result<()
     vm.run_env(env).map(drop)
 }
 
-/// Loads a feature unless it is loaded or loading, and says whether it did.
+/// Loads a feature unless it is loaded or this thread is loading it, and says whether it did.
 pub fn require(vm: &mut Vm, name: impl AsRef<OsStr>) -> Result<bool> {
     let name = Path::new(&name);
-    let Some(feature) = search::find_feature(vm, name)? else {
-        if is_provided(vm, name) {
+    let mut found = search::find_feature(vm, name)?;
+    if gems::consult(vm, name, found.as_ref())? {
+        found = search::find_feature(vm, name)?;
+    }
+    let Some(feature) = found else {
+        let advice = (!search::is_explicit(name)).then(|| installation::installation(vm).as_ref().err()).flatten();
+        return Err(load_error(vm, name, advice.map(String::as_str)));
+    };
+    if matches!(feature.source, Source::Loaded) {
+        return Ok(false);
+    }
+    let (path, real_path) = (&feature.path, feature.real_path());
+    let real_path = real_path.as_deref();
+    let loaded = locks::exclusively(vm, path, |vm| {
+        if loaded_features::has_file(vm, path, real_path)? {
             return Ok(false);
         }
-        let advice = search::advice(vm, name);
-        return Err(load_error(vm, name, advice));
-    };
-    if is_loaded(vm, &feature.path) {
-        return Ok(false);
+        autoload::while_requiring(vm, path, |vm| run(vm, &feature, real_path, None))?;
+        loaded_features::add(vm, path, real_path).map(|()| true)
+    })?;
+    if loaded.is_none() && vm.verbose.is_truthy() {
+        vm.warn(format!("loading in progress, circular require considered harmful - {}", path.display()))?;
     }
-    if loader(vm).in_progress.contains(&feature.path) {
-        if vm.verbose.is_truthy() {
-            vm.warn(format!("loading in progress, circular require considered harmful - {}", feature.path.display()))?;
-        }
-        return Ok(false);
-    }
-    loader(vm).in_progress.push(feature.path.clone());
-    let result = autoload::while_requiring(vm, &feature.path, |vm| run_file(vm, &feature, None));
-    loader(vm).in_progress.retain(|path| *path != feature.path);
-    result?;
-    let entry = ruby_string(vm, &feature.path)?.value().freeze();
-    let features = loader(vm).features;
-    vm.check_frozen(features)?;
-    features.push(vm, entry)?;
-    if let Ok(real) = feature.path.canonicalize() {
-        loader(vm).real_paths.insert(real, feature.path);
-    }
-    Ok(true)
+    Ok(loaded == Some(true))
 }
 
 #[ruby_method("Kernel", "require", module_function)]
@@ -181,7 +143,7 @@ fn caller_folder(vm: &mut Vm) -> Option<PathBuf> {
 }
 
 #[ruby_method("Kernel", "__dir__", module_function)]
-fn current_folder(vm: &mut Vm, _this: Value) -> Result<Option<monoruby_vm::RString>> {
+fn current_folder(vm: &mut Vm, _this: Value) -> Result<Option<RString>> {
     caller_folder(vm).map(|folder| ruby_string(vm, folder)).transpose()
 }
 
@@ -194,14 +156,18 @@ fn require_relative(vm: &mut Vm, _this: Value, name: FilePath) -> Result<bool> {
 
 #[ruby_method("Kernel", "load", module_function)]
 fn load(vm: &mut Vm, _this: Value, name: FilePath, wrap: Option<Value>) -> Result<bool> {
-    let path = search::find_file(vm, &name.0)?.ok_or_else(|| load_error(vm, &name.0, ""))?;
+    let path = search::find_file(vm, &name.0)?.ok_or_else(|| load_error(vm, &name.0, None))?;
     let wrapper = wrap.filter(|wrap| wrap.is_truthy()).map(|wrap| {
         wrap.as_class().filter(|module| module.is_module()).unwrap_or_else(|| vm.new_module(vm.classes.module))
     });
-    run_file(vm, &Feature { path, builtin: None }, wrapper).map(|()| true)
+    let file = Feature { path, source: Source::File };
+    run(vm, &file, file.real_path().as_deref(), wrapper).map(|()| true)
 }
 
+/// The file that `require` would load. A library in the binary answers with the file that it stands in for.
 #[primitive]
-fn load_resolve_feature(vm: &mut Vm, name: FilePath) -> Result<Option<monoruby_vm::RString>> {
-    search::find_feature(vm, &name.0)?.map(|feature| ruby_string(vm, feature.path)).transpose()
+fn load_resolve_feature(vm: &mut Vm, name: FilePath) -> Result<Option<RString>> {
+    let Some(Feature { path, .. }) = search::find_feature(vm, &name.0)? else { return Ok(None) };
+    let path = search::find_file(vm, &path)?.unwrap_or(path);
+    ruby_string(vm, path).map(Some)
 }

@@ -1,36 +1,37 @@
-//! Where a feature's file is: on `$LOAD_PATH`, in the binary, or in an installed CRuby's standard library.
+//! What a name given to `require` or `load` means: a file on `$LOAD_PATH`, or a library in the binary.
 
-use std::env;
 use std::path::{Path, PathBuf};
 
-use monoruby_vm::{FromValue, Library, Result, Vm};
+use monoruby_vm::{Library, Result, Vm};
 
-use super::{add_load_path, is_provided, loader};
+use super::installation::installation;
+use super::load_path::{self, Folders, is_file};
+use super::{configuration, expand, loaded_features};
 use crate::system::etc;
-use crate::system::os::{FilePath, normalize};
 use crate::system::startup::run_deferred;
 
-/// Libraries that CRuby builds from C or for its own installation. An empty one is part of the core.
-const BUILTIN_FEATURES: &[(&str, Builtin)] = &[
-    ("rbconfig.rb", Builtin::Text(include_str!("../../../lib/rbconfig.rb"))),
-    ("rbconfig/sizeof.rb", Builtin::Text(include_str!("../../../lib/rbconfig/sizeof.rb"))),
-    ("fcntl.rb", Builtin::Text(include_str!("../../../lib/fcntl.rb"))),
-    ("etc.rb", Builtin::Compiled(|vm| run_deferred(vm, "etc", etc::define))),
-    ("stringio.rb", Builtin::Compiled(|vm| run_deferred(vm, "stringio", |_| {}))),
-    ("complex.rb", Builtin::Text("")),
-    ("enumerator.rb", Builtin::Text("")),
-    ("fiber.rb", Builtin::Text("")),
-    ("io/wait.rb", Builtin::Text("")),
-    ("rational.rb", Builtin::Text("")),
-    ("ruby2_keywords.rb", Builtin::Text("")),
-    ("set.rb", Builtin::Text("")),
+/// Libraries that CRuby builds from C or for its own installation, and that have no Rust module to be a [`Library`].
+const BUILTIN_FEATURES: &[(&str, Source)] = &[
+    ("rbconfig.rb", Source::Compiled(configuration::define)),
+    ("rubygems/defaults/monoruby.rb", Source::Text(include_str!("../../../lib/rubygems/defaults/monoruby.rb"))),
+    ("rbconfig/sizeof.so", Source::Text(include_str!("../../../lib/rbconfig/sizeof.rb"))),
+    ("fcntl.so", Source::Text(include_str!("../../../lib/fcntl.rb"))),
+    ("etc.so", Source::Compiled(|vm| run_deferred(vm, "etc", etc::define))),
+    ("stringio.so", Source::Compiled(|vm| run_deferred(vm, "stringio", |_| {}))),
+    // Its methods are part of the core.
+    ("io/wait.so", Source::Text("")),
 ];
 
-/// Files of the standard library that need parts of CRuby's core that are not here, and would load only halfway.
-const UNSUPPORTED_FEATURES: &[&str] = &["pathname.rb", "rubygems.rb"];
+/// Native libraries whose bare name means a Ruby file in a gem, which RubyGems must get the chance to find.
+const WRAPPED_BY_GEMS: [&str; 1] = ["bigdecimal"];
 
 #[derive(Clone, Copy)]
-pub enum Builtin {
+pub enum Source {
+    /// The feature is in `$LOADED_FEATURES`.
+    Loaded,
+    File,
+    /// A shared object built for CRuby.
+    Extension,
     Text(&'static str),
     /// Runs files of `startup/deferred/`, which may call primitives.
     Compiled(fn(&mut Vm) -> Result<()>),
@@ -38,107 +39,100 @@ pub enum Builtin {
 }
 
 pub struct Feature {
+    /// Its entry in `$LOADED_FEATURES`.
     pub path: PathBuf,
-    /// The library, if it is in the binary.
-    pub builtin: Option<Builtin>,
+    pub source: Source,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum StandardLibrary {
-    #[default]
-    NotSought,
-    OnLoadPath,
-    Missing,
-}
-
-/// An absolute path without `~`, `.` or `..`. Links are not followed.
-pub fn expand(path: &Path) -> PathBuf {
-    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));
-    let path = in_home.as_deref().unwrap_or(path);
-    normalize(std::path::absolute(path).as_deref().unwrap_or(path))
+impl Feature {
+    pub fn real_path(&self) -> Option<PathBuf> {
+        matches!(self.source, Source::File).then(|| self.path.canonicalize().ok())?
+    }
 }
 
 /// Whether the name says where the file is, so that `$LOAD_PATH` plays no part.
-fn is_explicit(name: &Path) -> bool {
+pub fn is_explicit(name: &Path) -> bool {
     name.is_absolute() || [".", "..", "~"].iter().any(|start| name.starts_with(start))
 }
 
-fn is_file(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_dir())
+/// The folders to look in, or `None` for an explicit name.
+fn folders_for(vm: &mut Vm, name: &Path) -> Result<Option<std::rc::Rc<Folders>>> {
+    (!is_explicit(name)).then(|| load_path::folders(vm)).transpose()
 }
 
-fn candidates(vm: &mut Vm, name: &Path) -> Result<Vec<PathBuf>> {
-    if is_explicit(name) {
-        return Ok(vec![expand(name)]);
-    }
-    let folders = loader(vm).load_path;
-    folders.iter().map(|folder| Ok(expand(&FilePath::from_value(vm, folder)?.0.join(name)))).collect()
+fn locate(name: &Path, folders: Option<&Folders>) -> Option<PathBuf> {
+    folders.map_or_else(|| Some(expand(name)).filter(|path| is_file(path)), |folders| folders.find(name))
 }
 
 /// The file for `load`, which falls back on the current folder.
 pub fn find_file(vm: &mut Vm, name: &Path) -> Result<Option<PathBuf>> {
-    let found = candidates(vm, name)?.into_iter().chain([name.to_owned()]).find(|path| is_file(path));
-    if found.is_none() && !is_explicit(name) && add_standard_library(vm)? { find_file(vm, name) } else { Ok(found) }
+    let found = locate(name, folders_for(vm, name)?.as_deref());
+    let found = found.or_else(|| is_file(name).then(|| name.to_owned()));
+    let can_widen = found.is_none() && !is_explicit(name);
+    if can_widen && load_path::add_standard_library(vm)? { find_file(vm, name) } else { Ok(found) }
 }
 
-/// The file for `require`. One that is loaded already wins over one that comes earlier on the path.
+/// The feature for `require`. Ruby source wins over an extension, and what is loaded over what is earlier on the path.
 pub fn find_feature(vm: &mut Vm, name: &Path) -> Result<Option<Feature>> {
-    if name.extension().is_some_and(|it| it == "so") {
-        return Ok(native_feature(&name.with_extension("")));
+    let extension = name.extension().and_then(|it| it.to_str()).filter(|it| matches!(*it, "rb" | "so"));
+    let stem = if extension.is_some() { name.with_extension("") } else { name.to_owned() };
+    let (script, object) = (stem.with_added_extension("rb"), stem.with_added_extension("so"));
+    let (may_be_script, may_be_object) = (extension != Some("so"), extension != Some("rb"));
+    let folders = folders_for(vm, name)?;
+    let folders = folders.as_deref();
+
+    if may_be_script {
+        if let Some(feature) = loaded(vm, &script, folders)? {
+            return Ok(Some(feature));
+        }
+        let builtin = builtin(&script);
+        let is_kept = |path: &PathBuf| builtin.is_none() || !installation(vm).as_ref().is_ok_and(|it| it.holds(path));
+        if let Some(path) = locate(&script, folders).filter(is_kept) {
+            return Ok(Some(Feature { path, source: Source::File }));
+        }
+        if builtin.is_some() {
+            return Ok(builtin);
+        }
+        let needs_no_cruby = may_be_object && listed(&object).is_some();
+        if folders.is_some() && !needs_no_cruby && load_path::add_standard_library(vm)? {
+            return find_feature(vm, name);
+        }
     }
-    let file =
-        if name.extension().is_some_and(|it| it == "rb") { name.to_owned() } else { name.with_added_extension("rb") };
-    let paths = candidates(vm, &file)?;
-    let loaded = paths.iter().chain([&file]).find(|path| is_provided(vm, path));
-    if let Some(path) =
-        loaded.or_else(|| paths.iter().find(|path| is_file(path)).filter(|path| !is_passed_over(&file, path)))
-    {
-        return Ok(Some(Feature { path: path.clone(), builtin: None }));
+    if may_be_object {
+        let awaits_gem = may_be_script && WRAPPED_BY_GEMS.iter().any(|it| name == Path::new(it));
+        if !awaits_gem || installation(vm).is_err() {
+            let found = find_extension(vm, &object, folders)?;
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
     }
-    if let Some(&(_, builtin)) = BUILTIN_FEATURES.iter().find(|feature| file == Path::new(feature.0)) {
-        return Ok(Some(Feature { path: file, builtin: Some(builtin) }));
-    }
-    if !is_explicit(name) && add_standard_library(vm)? { find_feature(vm, name) } else { Ok(native_feature(name)) }
+    loaded(vm, name, folders)
 }
 
-/// What stands in for one of CRuby's C extensions.
-fn native_feature(name: &Path) -> Option<Feature> {
-    let library = Library::named(name.to_str()?)?;
-    Some(Feature { path: name.with_added_extension("so"), builtin: Some(Builtin::Native(library)) })
+fn loaded(vm: &mut Vm, name: &Path, folders: Option<&Folders>) -> Result<Option<Feature>> {
+    Ok(loaded_features::entry_for(vm, name, folders)?.map(|path| Feature { path, source: Source::Loaded }))
 }
 
-/// Whether `path` is in the standard library, and is a feature that is builtin or unsupported.
-fn is_passed_over(file: &Path, path: &Path) -> bool {
-    BUILTIN_FEATURES.iter().map(|feature| &feature.0).chain(UNSUPPORTED_FEATURES).any(|name| file == Path::new(name))
-        && standard_library_folder().is_some_and(|folder| path.starts_with(folder))
+/// A native library stands in for the C extension of its name, even when that is required by its whole path.
+fn find_extension(vm: &mut Vm, object: &Path, folders: Option<&Folders>) -> Result<Option<Feature>> {
+    if let Some(feature) = loaded(vm, object, folders)?.or_else(|| builtin(object)) {
+        return Ok(Some(feature));
+    }
+    if folders.is_some() && load_path::add_standard_library(vm)? {
+        let folders = load_path::folders(vm)?;
+        return find_extension(vm, object, Some(&folders));
+    }
+    let Some(path) = locate(object, folders) else { return Ok(None) };
+    let stand_in = load_path::folders(vm)?.names_of(&path).find_map(builtin);
+    Ok(stand_in.or(Some(Feature { path, source: Source::Extension })))
 }
 
-fn standard_library_folder() -> Option<PathBuf> {
-    if let Some(folder) = env::var_os("MONORUBY_STDLIB") {
-        return Some(expand(Path::new(&folder))).filter(|folder| folder.is_dir());
-    }
-    let prefix_of = |folder: PathBuf| Some(folder.join("ruby").canonicalize().ok()?.parent()?.parent()?.to_owned());
-    let prefixes = env::split_paths(&env::var_os("PATH")?).filter_map(prefix_of).collect::<Vec<_>>();
-    prefixes.into_iter().map(|prefix| prefix.join("lib/ruby/4.0.0")).find(|folder| folder.is_dir())
+fn listed(file: &Path) -> Option<Source> {
+    BUILTIN_FEATURES.iter().find(|feature| file.as_os_str() == feature.0).map(|feature| feature.1)
 }
 
-/// Puts the standard library at the end of `$LOAD_PATH` the first time, and says whether it did.
-fn add_standard_library(vm: &mut Vm) -> Result<bool> {
-    if loader(vm).standard_library != StandardLibrary::NotSought {
-        return Ok(false);
-    }
-    let folder = standard_library_folder();
-    loader(vm).standard_library = if folder.is_some() { StandardLibrary::OnLoadPath } else { StandardLibrary::Missing };
-    folder.map_or(Ok(false), |folder| add_load_path(vm, &folder).map(|()| true))
-}
-
-/// What a LoadError adds when the feature may be in a standard library that was not found.
-pub fn advice(vm: &mut Vm, name: &Path) -> &'static str {
-    if UNSUPPORTED_FEATURES.iter().any(|feature| name.with_extension("rb") == Path::new(feature)) {
-        return " (monoruby does not support this library)";
-    }
-    if loader(vm).standard_library != StandardLibrary::Missing || is_explicit(name) {
-        return "";
-    }
-    " (for the standard library, install CRuby 4.0 and put it on PATH, or set MONORUBY_STDLIB to its lib/ruby/4.0.0)"
+fn builtin(file: &Path) -> Option<Feature> {
+    let native = file.to_str()?.strip_suffix(".so").and_then(Library::named).map(Source::Native);
+    Some(Feature { source: native.or_else(|| listed(file))?, path: file.to_owned() })
 }

@@ -4,7 +4,7 @@
 mod coerce;
 mod comparable;
 mod conversion;
-mod float;
+pub mod float;
 mod format;
 mod integer;
 mod math;

@@ -4,7 +4,7 @@ pub(crate) mod encoding;
 mod interpolation;
 mod pack;
 pub mod regexp;
-pub(crate) mod string;
+pub mod string;
 pub mod support;
 pub(crate) mod symbol;
 pub(crate) mod transcode;

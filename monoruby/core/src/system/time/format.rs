@@ -1,8 +1,8 @@
-//! `Time#strftime`.
+//! `strftime`, for Time and for Date.
 
 use monoruby_vm::{Array, FromValue, RString, Result, Value, Vm, primitive, sym};
 
-const MONTHS: [&str; 12] = [
+pub const MONTHS: [&str; 12] = [
     "January",
     "February",
     "March",
@@ -16,12 +16,20 @@ const MONTHS: [&str; 12] = [
     "November",
     "December",
 ];
-const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+pub const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 /// A wider field than this is a mistake.
 const MAX_WIDTH: usize = 60_000;
 
+/// Date has more directives than Time, and differs in a few corners.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Time { is_utc: bool },
+    Date,
+}
+
 struct Moment {
+    /// Is asked for what the numbers do not say, such as its zone and its fraction of a second.
     time: Value,
     year: i64,
     month: i64,
@@ -32,7 +40,7 @@ struct Moment {
     minute: i64,
     second: i64,
     offset: i64,
-    is_utc: bool,
+    dialect: Dialect,
 }
 
 /// The flags and the width between `%` and the letter.
@@ -104,14 +112,18 @@ impl Directive {
 
 impl Moment {
     /// The ISO 8601 year and week, which are those of the week's Thursday.
-    fn iso_week(&self) -> (i64, i64) {
+    fn iso_week(&self, vm: &mut Vm) -> Result<(i64, i64)> {
+        if self.dialect == Dialect::Date {
+            // Its years need not be Gregorian.
+            return Ok((self.ask_number(vm, sym!("cwyear"))?, self.ask_number(vm, sym!("cweek"))?));
+        }
         let length = |year: i64| if year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) { 366 } else { 365 };
         let (year, thursday) = match self.year_day + 2 - (self.week_day + 6) % 7 {
             day if day < 0 => (self.year.saturating_sub(1), day + length(self.year.saturating_sub(1))),
             day if day >= length(self.year) => (self.year.saturating_add(1), day - length(self.year)),
             day => (self.year, day),
         };
-        (year, thursday / 7 + 1)
+        Ok((year, thursday / 7 + 1))
     }
 
     fn offset_text(&self, directive: &Directive) -> Option<String> {
@@ -124,8 +136,13 @@ impl Moment {
             _ => return None,
         };
         // RFC 3339 writes an unknown local offset as -00:00.
-        let sign = if self.offset < 0 || self.is_utc && directive.unpadded { '-' } else { '+' };
-        let width = directive.width.unwrap_or(0).saturating_sub(rest.len() + 1).max(2);
+        let sign = if self.offset < 0 || self.dialect == (Dialect::Time { is_utc: true }) && directive.unpadded {
+            '-'
+        } else {
+            '+'
+        };
+        let least = if self.dialect == Dialect::Date && directive.unpadded { 1 } else { 2 };
+        let width = directive.width.unwrap_or(0).saturating_sub(rest.len() + 1).max(least);
         Some(match directive.padding {
             Some(b' ') => format!("{:>1$}{rest}", format!("{sign}{hours}"), width + 1),
             _ => format!("{sign}{hours:0width$}{rest}"),
@@ -135,6 +152,10 @@ impl Moment {
     fn ask(&self, vm: &mut Vm, name: monoruby_vm::Symbol, arguments: &[Value]) -> Result<String> {
         let answer = vm.send(self.time, name, arguments)?;
         Ok(vm.to_s(answer)?.to_string_lossy())
+    }
+
+    fn ask_number(&self, vm: &mut Vm, name: monoruby_vm::Symbol) -> Result<i64> {
+        vm.send(self.time, name, &[]).and_then(|it| i64::from_value(vm, it))
     }
 
     fn field(&self, vm: &mut Vm, directive: &Directive, letter: u8) -> Result<Option<Field>> {
@@ -161,9 +182,9 @@ impl Moment {
             b'S' => two_digits(self.second),
             b'u' => Field::Number((self.week_day + 6) % 7 + 1, 1, b'0'),
             b'w' => Field::Number(self.week_day, 1, b'0'),
-            b'G' => year(self.iso_week().0),
-            b'g' => two_digits(self.iso_week().0.rem_euclid(100)),
-            b'V' => two_digits(self.iso_week().1),
+            b'G' => year(self.iso_week(vm)?.0),
+            b'g' => two_digits(self.iso_week(vm)?.0.rem_euclid(100)),
+            b'V' => two_digits(self.iso_week(vm)?.1),
             b'U' => two_digits((self.year_day + 6 - self.week_day) / 7),
             b'W' => two_digits((self.year_day + 6 - (self.week_day + 6) % 7) / 7),
             b'B' => text(month),
@@ -182,9 +203,12 @@ impl Moment {
             b'R' => composite("%H:%M")?,
             b'r' => composite("%I:%M:%S %p")?,
             b'v' => composite("%e-%^b-%Y")?,
-            b's' => {
-                Field::Number(vm.send(self.time, sym!("to_i"), &[]).and_then(|it| i64::from_value(vm, it))?, 1, b'0')
+            b'+' if self.dialect == Dialect::Date => composite("%a %b %e %H:%M:%S %Z %Y")?,
+            b'Q' if self.dialect == Dialect::Date => {
+                Field::Number(self.ask_number(vm, sym!("__milliseconds"))?, 1, b'0')
             }
+            b's' if self.dialect == Dialect::Date => Field::Number(self.ask_number(vm, sym!("__epoch"))?, 1, b'0'),
+            b's' => Field::Number(self.ask_number(vm, sym!("to_i"))?, 1, b'0'),
             b'Z' => text(&self.ask(vm, sym!("__abbreviation"), &[])?),
             b'L' | b'N' => {
                 let digits = directive.width.unwrap_or(if letter == b'L' { 3 } else { 9 });
@@ -205,7 +229,7 @@ impl Moment {
             }
             let letter = match rest.first() {
                 Some(&letter) => letter,
-                None if directive.colons > 0 => 0,
+                None if directive.colons > 0 || self.dialect == Dialect::Date => 0,
                 None => return Err(vm.argument_error(format!("invalid format: {}", String::from_utf8_lossy(whole)))),
             };
             if let Some(field) = self.field(vm, &directive, letter)? {
@@ -221,15 +245,19 @@ impl Moment {
     }
 }
 
-/// `fields` are those of [`Moment`], in its order.
 #[primitive]
 fn time_format(vm: &mut Vm, time: Value, format: RString, fields: Array, is_utc: bool) -> Result<RString> {
+    strftime(vm, time, format, fields, Dialect::Time { is_utc })
+}
+
+/// `fields` are the year, month, day, day of the year, day of the week, hour, minute, second and offset.
+pub fn strftime(vm: &mut Vm, time: Value, format: RString, fields: Array, dialect: Dialect) -> Result<RString> {
     let mut numbers = [0; 9];
     for (number, field) in numbers.iter_mut().zip(fields.iter()) {
         *number = i64::from_value(vm, field)?;
     }
     let [year, month, day, year_day, week_day, hour, minute, second, offset] = numbers;
-    let moment = Moment { time, year, month, day, year_day, week_day, hour, minute, second, offset, is_utc };
+    let moment = Moment { time, year, month, day, year_day, week_day, hour, minute, second, offset, dialect };
     let pattern = format.as_bytes(vm).to_vec();
     let text = moment.format(vm, &pattern)?;
     RString::from_bytes(vm, &text, format.encoding())

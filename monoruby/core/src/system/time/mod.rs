@@ -1,6 +1,6 @@
 //! The clock and the time zone. Time itself is in `startup/deferred/time/`, where its arithmetic is exact at any size.
 
-mod format;
+pub mod format;
 
 use std::ffi::OsString;
 use std::time::{SystemTime, UNIX_EPOCH};

@@ -16,7 +16,7 @@ pub(super) fn sweep(vm: &mut Vm, is_live: &dyn Fn(Value) -> bool) {
 }
 
 #[ruby_method("String", "-@", "dedup")]
-fn dedup(vm: &mut Vm, this: RString) -> Value {
+pub fn dedup(vm: &mut Vm, this: RString) -> Value {
     if !is_plain(this) {
         return if this.value().is_frozen() { this } else { copy_with_class(vm, this) }.value().freeze();
     }

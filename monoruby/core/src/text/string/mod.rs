@@ -5,7 +5,7 @@ mod bytes;
 mod case;
 mod compare;
 mod concatenate;
-mod dedup;
+pub mod dedup;
 mod dump;
 mod index;
 pub(crate) mod inspect;

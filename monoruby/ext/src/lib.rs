@@ -2,5 +2,7 @@
 //!
 //! Each module names its feature with `library!`, and nothing of it is defined until a program requires that.
 
+mod digest;
 mod escape;
 mod strscan;
+mod zlib;

@@ -7,6 +7,7 @@ pub mod kernel;
 pub mod numeric;
 pub mod system;
 pub mod text;
+pub mod thread;
 
 use monoruby_vm::Vm;
 
@@ -17,5 +18,6 @@ pub fn install(vm: &mut Vm) {
     text::define(vm);
     collections::define(vm);
     system::define(vm);
+    thread::define(vm);
     vm.install_builtins(None);
 }

@@ -244,6 +244,15 @@ impl Env {
         vm.heap.write_barrier_range(specials.as_ptr() as usize, size_of::<Specials>());
     }
 
+    /// Sets this home's `$~` and `$_`, and returns what they were.
+    pub fn exchange_match_and_line(self, vm: &mut Vm, values: [Value; 2]) -> [Value; 2] {
+        let old = self.specials().map_or([Value::NIL; 2], |specials| [specials.last_match, specials.last_line]);
+        if old != values {
+            self.change_specials(vm, |specials| [specials.last_match, specials.last_line] = values);
+        }
+        old
+    }
+
     /// The environment that decides where `def` goes: that of a `class_eval` or the like, or else the home.
     fn definition_site(self) -> Env {
         let redirects = |env: &Env| env.closure().is_some_and(|closure| closure.definee() != Definee::Inherited);

@@ -9,6 +9,7 @@ use corosensei::{Coroutine, CoroutineResult, Yielder};
 use crate::{Activation, Backtrace, Class, Native, NativeData, Result, Tracer, Value, Vm};
 
 const MAIN_STACK_SIZE: usize = 12 << 20;
+const THREAD_STACK_SIZE: usize = 4 << 20;
 const FIBER_STACK_SIZE: usize = 1 << 20;
 /// Native stack kept free for the Rust code that runs between two checks.
 const NATIVE_MARGIN: usize = 160 << 10;
@@ -97,16 +98,22 @@ pub enum FiberState {
     /// Waiting for a fiber that it resumed.
     Resuming,
     Suspended,
+    /// Its thread has lost its turn.
+    Paused,
     Finished,
 }
 
 pub struct Fiber {
     pub state: FiberState,
+    /// The Thread that may run it.
+    pub thread: Value,
     pub resumer: Option<Native<Fiber>>,
     /// It is waiting in `transfer`.
     pub has_transferred: bool,
     /// It is running because of a `transfer`, so it has nothing to yield to.
     pub was_transferred_to: bool,
+    /// A fiber that it resumed has killed it, and it must unwind when that one comes back.
+    pub is_killed: bool,
     /// `None` for the root fiber, and once finished.
     coroutine: Option<Coroutine<Message, Message, Message, NativeStack>>,
     yielder: *const Yielder<Message, Message>,
@@ -119,9 +126,10 @@ pub struct Fiber {
 
 impl NativeData for Fiber {
     fn trace(&self, tracer: &mut Tracer) {
+        tracer.mark(self.thread);
         tracer.mark(self.resumer);
         tracer.mark(self.error_info);
-        if matches!(self.state, FiberState::Resuming | FiberState::Suspended) {
+        if matches!(self.state, FiberState::Resuming | FiberState::Suspended | FiberState::Paused) {
             self.stacks.trace(self.native_top, tracer);
         }
     }
@@ -141,9 +149,11 @@ impl Fiber {
         let yielder = std::ptr::null();
         Fiber {
             state,
+            thread: Value::NIL,
             resumer: None,
             has_transferred: false,
             was_transferred_to: false,
+            is_killed: false,
             coroutine: None,
             yielder,
             stacks,
@@ -184,12 +194,31 @@ impl Vm {
 
     /// A fiber whose first resume calls `body` with the value that it was given.
     pub fn new_fiber(&mut self, class: Class, body: fn(&mut Vm, Value) -> Result<Value>) -> Result<Native<Fiber>> {
-        let stack = self.stack_pool.pop().map_or_else(|| NativeStack::new(FIBER_STACK_SIZE), Ok).or_else(|_| {
+        let stack = self.stack_pool.pop().map_or_else(|| self.new_stack(FIBER_STACK_SIZE), Ok)?;
+        Ok(self.fiber_on(stack, class, body))
+    }
+
+    /// The first fiber of a thread, for [`Vm::run_thread`].
+    pub fn new_thread_fiber(&mut self, body: fn(&mut Vm, Value) -> Result<Value>) -> Result<Native<Fiber>> {
+        self.new_stack(THREAD_STACK_SIZE).map(|stack| self.fiber_on(stack, self.classes.fiber, body))
+    }
+
+    fn new_stack(&mut self, size: usize) -> Result<NativeStack> {
+        let stack = NativeStack::new(size).or_else(|_| {
             self.collect(monoruby_heap::Collection::Major);
-            NativeStack::new(FIBER_STACK_SIZE)
+            NativeStack::new(size)
         });
-        let stack = stack.map_err(|error| self.fiber_error(format!("can't allocate a stack for a fiber: {error}")))?;
+        stack.map_err(|error| self.fiber_error(format!("can't allocate a stack for a fiber: {error}")))
+    }
+
+    fn fiber_on(
+        &mut self,
+        stack: NativeStack,
+        class: Class,
+        body: fn(&mut Vm, Value) -> Result<Value>,
+    ) -> Native<Fiber> {
         let mut fiber = Fiber::new(FiberState::Created, stack.empty_stacks());
+        fiber.thread = self.current_fiber().get(self).thread;
         let vm: *mut Vm = self;
         fiber.coroutine = Some(Coroutine::with_stack(stack, move |yielder, message: Message| {
             // SAFETY: only one fiber runs at a time, and the VM outlives them all.
@@ -200,7 +229,7 @@ impl Vm {
         self.heap.note_external(32 << 10);
         let fiber = Native::new(self, class, fiber);
         self.fibers.push(fiber);
-        Ok(fiber)
+        fiber
     }
 
     /// Runs `fiber` until it yields or ends. An `Err` message is raised inside it.
@@ -209,7 +238,9 @@ impl Vm {
         match fiber.get(self).state {
             FiberState::Created | FiberState::Suspended => {}
             FiberState::Running => return Err(self.fiber_error("attempt to resume the current fiber")),
-            FiberState::Resuming => return Err(self.fiber_error("attempt to resume a resuming fiber")),
+            FiberState::Resuming | FiberState::Paused => {
+                return Err(self.fiber_error("attempt to resume a resuming fiber"));
+            }
             FiberState::Finished => return Err(self.fiber_error("attempt to resume a terminated fiber")),
         }
         let resumer = self.current_fiber();
@@ -238,13 +269,40 @@ impl Vm {
     /// Goes back to the fiber that resumed this one.
     #[inline(never)]
     pub fn yield_fiber(&mut self, value: Value) -> Result<Value> {
-        let yielder = self.current_fiber().get(self).yielder;
-        if yielder.is_null() {
+        let Fiber { yielder, resumer, .. } = *self.current_fiber().get(self);
+        if resumer.is_none() {
             return Err(self.fiber_error("attempt to yield on a not resumed fiber"));
         }
         self.leave_fiber(FiberState::Suspended);
         // SAFETY: the yielder lives at the bottom of the running fiber's stack.
         unsafe { (*yielder).suspend(Ok(value)) }
+    }
+
+    /// Runs the thread whose first fiber is `root` until it pauses or ends. It last paused in `innermost`.
+    #[inline(never)]
+    pub fn run_thread(&mut self, root: Native<Fiber>, innermost: Native<Fiber>) {
+        let (own, missing_reason) = (self.current_fiber(), self.missing_reason);
+        self.leave_fiber(FiberState::Paused);
+        self.enter_fiber(innermost);
+        // SAFETY: the thread is running, so its root is alive and nothing else touches that coroutine.
+        let outcome =
+            unsafe { (*root.data()).coroutine.as_mut().expect("a living thread has a stack").resume(Ok(Value::NIL)) };
+        if let CoroutineResult::Return(_) = outcome {
+            let data = root.get_mut(self);
+            (data.state, data.stacks, data.coroutine) = (FiberState::Finished, Stacks::NONE, None);
+        }
+        self.enter_fiber(own);
+        self.missing_reason = missing_reason;
+    }
+
+    /// Goes back to the caller of [`Vm::run_thread`], from any fiber of the thread whose first is `root`.
+    #[inline(never)]
+    pub fn pause_thread(&mut self, root: Native<Fiber>) {
+        let (yielder, missing_reason) = (root.get(self).yielder, self.missing_reason);
+        self.leave_fiber(FiberState::Paused);
+        // SAFETY: the yielder lives at the bottom of the root's stack. It saves whichever stack it is called on.
+        _ = unsafe { (*yielder).suspend(Ok(Value::NIL)) };
+        self.missing_reason = missing_reason;
     }
 
     /// Inlined, so that the stack pointer is that of the function which switches.

@@ -73,6 +73,10 @@ fn message_for(vm: &mut Vm, fiber: Native<Fiber>, args: &Args) -> Result<Value> 
 #[inline]
 fn resume_with(vm: &mut Vm, fiber: Native<Fiber>, message: Result<Value>) -> Result<Value> {
     match vm.resume_fiber(fiber, message)? {
+        _ if vm.current_fiber().get(vm).is_killed => {
+            vm.current_fiber().get_mut(vm).is_killed = false;
+            kill(vm, vm.current_fiber()).map(Native::value)
+        }
         TRANSFER => serve_transfers(vm, Some(fiber)),
         value => Ok(value),
     }
@@ -117,6 +121,12 @@ fn transfer_with(vm: &mut Vm, target: Native<Fiber>, message: Message) -> Result
     result
 }
 
+#[inline]
+fn check_thread(vm: &mut Vm, fiber: Native<Fiber>) -> Result<()> {
+    let is_own = fiber.get(vm).thread == vm.current_fiber().get(vm).thread;
+    if is_own { Ok(()) } else { Err(vm.fiber_error("fiber called across threads")) }
+}
+
 #[cold]
 fn resume_error(vm: &mut Vm, fiber: Native<Fiber>) -> Result<Value> {
     let data = fiber.get(vm);
@@ -131,6 +141,7 @@ fn resume_error(vm: &mut Vm, fiber: Native<Fiber>) -> Result<Value> {
 
 #[ruby_method("Fiber", "resume")]
 fn resume(vm: &mut Vm, this: Native<Fiber>, args: &Args) -> Result<Value> {
+    check_thread(vm, this)?;
     let data = this.get(vm);
     if data.has_transferred || !matches!(data.state, FiberState::Created | FiberState::Suspended) {
         return resume_error(vm, this);
@@ -150,10 +161,11 @@ fn yield_values(vm: &mut Vm, _this: Value, values: &[Value]) -> Result<Value> {
 
 #[ruby_method("Fiber", "transfer")]
 fn transfer(vm: &mut Vm, this: Native<Fiber>, args: &Args) -> Result<Value> {
+    check_thread(vm, this)?;
     let obstacle = match this.get(vm).state {
         _ if this.get(vm).has_transferred => None,
         FiberState::Finished => Some("dead fiber called"),
-        FiberState::Resuming => Some("attempt to transfer to a resuming fiber"),
+        FiberState::Resuming | FiberState::Paused => Some("attempt to transfer to a resuming fiber"),
         FiberState::Suspended => Some("attempt to transfer to a yielding fiber"),
         FiberState::Created | FiberState::Running => None,
     };
@@ -174,6 +186,7 @@ fn interrupt(vm: &mut Vm, fiber: Native<Fiber>, reason: Unwind) -> Result<Value>
 #[ruby_method("Fiber", "raise")]
 fn raise(vm: &mut Vm, this: Native<Fiber>, args: &Args) -> Result<Value> {
     let exception = exception_to_raise(vm, args)?;
+    check_thread(vm, this)?;
     match this.get(vm).state {
         FiberState::Created => Err(vm.fiber_error("cannot raise exception on unborn fiber")),
         FiberState::Finished => Err(vm.fiber_error("dead fiber called")),
@@ -200,9 +213,15 @@ fn kill(vm: &mut Vm, this: Native<Fiber>) -> Result<Native<Fiber>> {
     let reason = Unwind::Throw { tag: this.value(), value: Value::NIL };
     match this.get(vm).state {
         FiberState::Finished => Ok(this),
+        _ if this.get(vm).thread != vm.current_fiber().get(vm).thread => {
+            Err(vm.fiber_error("Attempt to kill a fiber belonging to another thread"))
+        }
         FiberState::Running if this.get(vm).resumer.is_some() => Err(vm.unwind(reason)),
-        FiberState::Running | FiberState::Resuming => {
-            Err(vm.not_implemented_error("killing the root fiber or a resuming fiber is not supported"))
+        // A thread ends with its first fiber.
+        FiberState::Running => vm.send(this.get(vm).thread, sym!("kill"), &[]).map(|_| this),
+        FiberState::Resuming | FiberState::Paused => {
+            this.get_mut(vm).is_killed = true;
+            Ok(this)
         }
         FiberState::Created => {
             // It has no frame yet that could catch the throw.
@@ -229,7 +248,7 @@ fn to_s(vm: &mut Vm, this: Native<Fiber>) -> String {
     let place = body.and_then(|body| body.code().user_location()).map(|(path, line)| format!(" {path}:{line}"));
     let state = match this.get(vm).state {
         FiberState::Created => "created",
-        FiberState::Running => "resumed",
+        FiberState::Running | FiberState::Paused => "resumed",
         FiberState::Resuming | FiberState::Suspended => "suspended",
         FiberState::Finished => "terminated",
     };

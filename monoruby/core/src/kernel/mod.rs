@@ -19,6 +19,7 @@ mod warning;
 
 pub(crate) use binding::define_toplevel_binding;
 pub use exception::limit_backtraces;
+pub(crate) use exception::{exception_to_raise, select_frames};
 pub(crate) use memory::run_all_finalizers;
 use monoruby_vm::{Array, Class, NativeData, Result, Symbol, Value, Vm};
 
@@ -64,7 +65,7 @@ fn array_of(vm: &mut Vm, items: impl IntoIterator<Item = impl Into<Value>>) -> R
 }
 
 /// A hidden field, or nil.
-fn field(vm: &mut Vm, holder: impl Into<Value>, name: Symbol) -> Value {
+pub(crate) fn field(vm: &mut Vm, holder: impl Into<Value>, name: Symbol) -> Value {
     vm.ivar(holder.into(), name).unwrap_or_default()
 }
 

@@ -80,6 +80,7 @@ pub fn shut_down(vm: &mut Vm, outcome: Result<()>) -> Status {
             vm.error_info = error;
         }
     }
+    crate::thread::end_other_threads(vm);
     if let Some(error) = error {
         report(vm, error);
     }

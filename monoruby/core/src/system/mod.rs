@@ -10,7 +10,7 @@ mod load;
 pub mod os;
 mod process;
 mod program;
-mod signal;
+pub(crate) mod signal;
 mod startup;
 pub mod time;
 pub mod waiting;

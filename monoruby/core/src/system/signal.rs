@@ -65,7 +65,6 @@ pub fn handle_signals<R>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> R) -> R {
             INTERRUPT.store(std::ptr::null_mut(), Ordering::Release);
         }
     }
-    vm.interrupt_handler = run_handlers;
     INTERRUPT.store(&raw mut vm.interrupt, Ordering::Release);
     let _registration = Registration;
     for number in RAISING {
@@ -77,15 +76,17 @@ pub fn handle_signals<R>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> R) -> R {
     work(vm)
 }
 
-fn run_handlers(vm: &mut Vm) -> Result<()> {
+pub(crate) fn is_pending() -> bool {
+    PENDING.load(Ordering::Relaxed) != 0
+}
+
+pub(crate) fn run_next_handler(vm: &mut Vm) -> Result<()> {
     let pending = PENDING.load(Ordering::Relaxed);
     if pending == 0 {
         return Ok(());
     }
     let bit = pending.trailing_zeros();
-    if PENDING.fetch_and(!(1 << bit), Ordering::Relaxed) != 1 << bit {
-        vm.interrupt.store(true, Ordering::Release);
-    }
+    PENDING.fetch_and(!(1 << bit), Ordering::Relaxed);
     deliver(vm, bit as c_int + 1)
 }
 

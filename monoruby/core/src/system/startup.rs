@@ -29,6 +29,7 @@ const DEFERRED: &[Deferred] = &[
     Deferred { owner: "Object", names: &["ENV"], define: |vm| run_deferred(vm, "environment", |_| {}) },
     Deferred { owner: "Object", names: &["Errno"], define: |vm| run_deferred(vm, "errno", super::errno::define_errno) },
     Deferred { owner: "Object", names: &["Marshal"], define: |vm| run_deferred(vm, "marshal", |_| {}) },
+    Deferred { owner: "Object", names: &["ThreadGroup"], define: |vm| run_deferred(vm, "thread_group", |_| {}) },
     Deferred { owner: "Object", names: &["Time"], define: |vm| run_deferred(vm, "time", |_| {}) },
     Deferred { owner: "Process", names: &["Status"], define: |vm| run_deferred(vm, "child_status", |_| {}) },
     Deferred { owner: "Process", names: &["Tms"], define: |vm| run_deferred(vm, "process_times", |_| {}) },

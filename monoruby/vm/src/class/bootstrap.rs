@@ -54,6 +54,7 @@ core_classes! {
         unbound_method "UnboundMethod" < object,
         fiber "Fiber" < object,
         exception "Exception" < object,
+        fatal "fatal" < exception,
         no_memory_error "NoMemoryError" < exception,
         system_stack_error "SystemStackError" < exception,
         system_exit "SystemExit" < exception,
@@ -103,6 +104,7 @@ impl Vm {
         }
         self.define_constant(self.classes.basic_object, "BasicObject", self.classes.basic_object.value());
         define_listed(self);
+        self.remove_constant(self.classes.object, crate::sym!("fatal"));
 
         let it = self.classes;
         let owners = [it.nil, it.true_class, it.false_class, it.integer, it.float, it.symbol, it.float, it.integer];

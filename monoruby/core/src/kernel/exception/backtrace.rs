@@ -86,7 +86,7 @@ pub(in crate::kernel) fn count_argument(vm: &mut Vm, value: Value, what: &str) -
 }
 
 /// The part of a backtrace that a start and a length, or a Range, select.
-pub(in crate::kernel) fn select_frames(
+pub(crate) fn select_frames(
     vm: &mut Vm,
     mut locations: Vec<Location>,
     start: Value,

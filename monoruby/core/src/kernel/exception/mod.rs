@@ -8,7 +8,8 @@ pub use report::limit_backtraces;
 
 use monoruby_vm::{Args, Class, Conversion, Hash, RString, Raised, Result, Value, Vm, ruby_method, sym};
 
-pub(super) use backtrace::{count_argument, select_frames};
+pub(super) use backtrace::count_argument;
+pub(crate) use backtrace::select_frames;
 
 use super::copy::clone_object;
 use super::field;
@@ -123,7 +124,7 @@ fn set_cause(vm: &mut Vm, exception: Value, given: Value) -> Result<()> {
 }
 
 /// The exception that the arguments of `raise` describe.
-pub(super) fn exception_to_raise(vm: &mut Vm, args: &Args) -> Result<Value> {
+pub(crate) fn exception_to_raise(vm: &mut Vm, args: &Args) -> Result<Value> {
     let (cause, keywords) = split_cause(vm, args)?;
     let positional = args.split_keywords().0;
     let count = positional.len() + usize::from(keywords.is_some());

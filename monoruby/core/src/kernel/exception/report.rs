@@ -22,6 +22,11 @@ pub fn limit_backtraces(vm: &mut Vm, callers: usize) {
     *vm.state() = BacktraceLimit(Some(callers));
 }
 
+#[ruby_method("Thread::Backtrace", "limit", singleton)]
+fn backtrace_limit(vm: &mut Vm, _this: Value) -> i64 {
+    vm.state::<BacktraceLimit>().0.map_or(-1, |limit| limit as i64)
+}
+
 fn highlight_option(vm: &mut Vm, options: Keywords) -> Result<Option<bool>> {
     let highlight = options.get(vm, sym!("highlight"))?;
     strict_flag(vm, "highlight", highlight)

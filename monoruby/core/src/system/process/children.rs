@@ -4,29 +4,22 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use monoruby_vm::{Array, FromValue, Keywords, NativeData, RString, Result, Tracer, Value, Vm, primitive, sym};
+use monoruby_vm::{Array, FromValue, Keywords, RString, Result, Value, Vm, primitive, sym};
 
 use crate::system::errno::{OrRaise, os_error};
 use crate::system::flush_all;
 use crate::system::os::{FilePath, Int, checked, os_string, retry};
 
-/// `$?`
-#[derive(Default)]
-struct LastStatus(Value);
-
-impl NativeData for LastStatus {
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.mark(self.0);
-    }
-}
-
+/// `$?`, of which each thread has its own.
 pub(super) fn last_status(vm: &mut Vm) -> Result<Value> {
-    Ok(vm.state::<LastStatus>().0)
+    let thread = crate::thread::current(vm);
+    Ok(crate::kernel::field(vm, thread, monoruby_vm::sym!("%last_status")))
 }
 
 #[primitive]
 fn process_set_last_status(vm: &mut Vm, status: Value) -> Value {
-    vm.state::<LastStatus>().0 = status;
+    let thread = crate::thread::current(vm);
+    vm.set_field(thread.value(), monoruby_vm::sym!("%last_status"), status);
     status
 }
 
@@ -110,8 +103,12 @@ fn process_start(
 #[primitive]
 fn process_fork(vm: &mut Vm) -> Result<i64> {
     _ = flush_all();
-    // SAFETY: a Ruby program has one thread, so the child inherits no lock that another holds.
-    checked(unsafe { libc::fork() }).map(i64::from).or_raise(vm)
+    // SAFETY: any other native thread is in a system call, so the child inherits no lock that one holds.
+    let child = checked(unsafe { libc::fork() }).or_raise(vm)?;
+    if child == 0 {
+        crate::thread::become_only_thread(vm);
+    }
+    Ok(child.into())
 }
 
 /// The child's id and its status word. The id is 0 if none has ended and the flags say not to wait.

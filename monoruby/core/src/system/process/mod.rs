@@ -2,12 +2,10 @@
 
 mod children;
 
-use std::time::{Duration, Instant};
-
 use monoruby_vm::{Array, Result, Symbol, Value, Vm, primitive, ruby_method};
 
 use super::errno::{OrRaise, os_error};
-use super::os::{Int, checked, define_numbers, retry};
+use super::os::{Int, checked, define_numbers};
 
 const CONSTANTS: &[(&str, i32)] = &[
     ("CLOCK_REALTIME", libc::CLOCK_REALTIME),
@@ -142,21 +140,4 @@ fn process_times(vm: &mut Vm) -> Array {
     let times = [own.ru_utime, own.ru_stime, children.ru_utime, children.ru_stime];
     let seconds = times.map(|time| vm.float(time.tv_sec as f64 + time.tv_usec as f64 / 1e6));
     Array::of(vm, seconds)
-}
-
-/// Sleeps through any signals whose handlers return, and gives the whole seconds that passed.
-#[primitive]
-fn process_sleep(vm: &mut Vm, seconds: f64) -> Result<i64> {
-    _ = super::flush_all();
-    let (start, duration) = (Instant::now(), Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
-    vm.poll()?;
-    let nap = || {
-        let left = duration.saturating_sub(start.elapsed());
-        let time =
-            libc::timespec { tv_sec: left.as_secs().min(i64::MAX as u64) as i64, tv_nsec: left.subsec_nanos().into() };
-        // SAFETY: the remainder is not asked for.
-        checked(unsafe { libc::nanosleep(&time, std::ptr::null_mut()) })
-    };
-    retry(vm, nap)?.or_raise(vm)?;
-    Ok(start.elapsed().as_secs_f64().round() as i64)
 }

@@ -84,7 +84,9 @@ impl Patience {
             (true, Some(_)) => Err(vm.argument_error("can't set a timeout if non_block is enabled")),
             (true, None) => Ok(Patience::Refuse),
             (false, None) => Ok(Patience::Until(None)),
-            (false, Some(seconds)) if seconds.as_string().is_some() || seconds == Value::TRUE || seconds == Value::FALSE => {
+            (false, Some(seconds))
+                if seconds.as_string().is_some() || seconds == Value::TRUE || seconds == Value::FALSE =>
+            {
                 Err(vm.conversion_error(seconds, "Float"))
             }
             (false, Some(seconds)) => Ok(Patience::Until(deadline_after(f64::from_value(vm, seconds)?))),

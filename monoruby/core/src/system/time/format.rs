@@ -64,10 +64,13 @@ enum Field {
 
 impl Directive {
     /// Also returns the rest of the format, from the letter on.
-    fn parse(mut format: &[u8]) -> (Directive, &[u8]) {
+    fn parse(mut format: &[u8], dialect: Dialect) -> (Directive, &[u8]) {
         let mut it = Directive::default();
         while let [byte, rest @ ..] = format {
             match (byte, it.width) {
+                // Date takes flags, a width and colons only in that order.
+                (b'-' | b'_' | b'^' | b'#', Some(_)) if dialect == Dialect::Date => break,
+                (_, _) if dialect == Dialect::Date && it.colons > 0 && *byte != b':' => break,
                 (b'0'..=b'9', Some(width)) => {
                     it.width = Some(width.saturating_mul(10).saturating_add((byte - b'0').into()))
                 }
@@ -222,7 +225,7 @@ impl Moment {
         let (mut format, mut out) = (whole, Vec::new());
         while let Some(percent) = memchr::memchr(b'%', format) {
             out.extend(&format[..percent]);
-            let (directive, rest) = Directive::parse(&format[percent + 1..]);
+            let (directive, rest) = Directive::parse(&format[percent + 1..], self.dialect);
             if directive.width.is_some_and(|width| width > MAX_WIDTH) {
                 let error = std::io::Error::from_raw_os_error(libc::ERANGE);
                 return Err(crate::system::errno::os_error(vm, &error, "", &String::from_utf8_lossy(whole)));

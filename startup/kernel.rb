@@ -26,6 +26,15 @@ module Kernel
   def __loop_enumerator = to_enum(:loop) { Float::INFINITY }
 end
 
+class Binding
+  # Loading irb replaces this method.
+  def irb(...)
+    require "irb"
+    irb(...)
+  end
+  alias irb irb
+end
+
 class Class
   undef_method :module_function, :append_features, :prepend_features, :extend_object, :refine
 end

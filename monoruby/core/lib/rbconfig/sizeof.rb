@@ -12,11 +12,13 @@ module RbConfig
   }.freeze
 
   limits = {"FIXNUM_MAX" => (1 << 62) - 1, "FIXNUM_MIN" => -(1 << 62), "SIZE_MAX" => (1 << 64) - 1}
-  widths = {SHRT: 16, INT: 32, LONG: 64, LLONG: 64, INT8: 8, INT16: 16, INT32: 32, INT64: 64}
+  widths = {SHRT: 16, INT: 32, LONG: 64, LLONG: 64, INT8: 8, INT16: 16, INT32: 32, INT64: 64, INTMAX: 64, INTPTR: 64}
   widths.each do |name, bits|
     limits["#{name}_MAX"] = (1 << bits - 1) - 1
     limits["#{name}_MIN"] = -(1 << bits - 1)
     limits["U#{name}_MAX"] = (1 << bits) - 1
   end
+  limits.update("SCHAR_MIN" => -128, "SCHAR_MAX" => 127, "UCHAR_MAX" => 255)
+  limits["CHAR_MIN"], limits["CHAR_MAX"] = RUBY_PLATFORM.start_with?("aarch64") ? [0, 255] : [-128, 127]
   LIMITS = limits.freeze
 end

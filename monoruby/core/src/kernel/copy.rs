@@ -100,6 +100,7 @@ fn copy_module(vm: &mut Vm, from: Class, to: Class) {
     to.data().constants.replace(from.data().constants.borrow().clone());
     to.data().variables.replace(from.data().variables.borrow().clone());
     vm.heap.write_barrier(to.value().bits() as usize);
+    crate::system::copy_autoloads(vm, from, to);
     if !to.is_module() {
         to.data().allocator.set(from.data().allocator.get());
     }

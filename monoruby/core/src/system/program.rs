@@ -6,7 +6,11 @@ use monoruby_vm::{Array, FromValue, NativeData, Program, RString, Result, Tracer
 
 use super::os::ruby_string;
 
-const RUBY_VERSION: &str = "4.0.6";
+macro_rules! ruby_version {
+    () => {
+        "4.0.6"
+    };
+}
 
 #[cfg(target_arch = "x86_64")]
 macro_rules! platform {
@@ -22,7 +26,8 @@ macro_rules! platform {
 }
 
 /// `RUBY_DESCRIPTION`
-pub const DESCRIPTION: &str = concat!("monoruby ", env!("CARGO_PKG_VERSION"), " (ruby 4.0) [", platform!(), "]");
+pub const DESCRIPTION: &str =
+    concat!("monoruby ", env!("CARGO_PKG_VERSION"), " (ruby ", ruby_version!(), ") [", platform!(), "]");
 
 #[derive(Default)]
 struct Invocation {
@@ -44,7 +49,7 @@ pub(super) fn define(vm: &mut Vm) {
     let object = vm.classes.object;
     let ruby = vm.define_module("Ruby");
     let facts = [
-        ("RUBY_VERSION", RUBY_VERSION),
+        ("RUBY_VERSION", ruby_version!()),
         ("RUBY_ENGINE", "monoruby"),
         ("RUBY_ENGINE_VERSION", env!("CARGO_PKG_VERSION")),
         ("RUBY_PLATFORM", platform!()),

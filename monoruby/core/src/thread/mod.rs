@@ -21,7 +21,7 @@ use std::collections::VecDeque;
 use monoruby_vm::{Allocator, Class, Env, Fiber, Native, NativeData, Raised, Tracer, Value, Vm};
 
 pub use life::{become_only_thread, end_other_threads};
-pub(crate) use scheduler::{Sleep, close_file, park};
+pub(crate) use scheduler::{Sleep, close_file, park, wake};
 pub use scheduler::{current, is_alone};
 pub(crate) use timer::{WAKE_SIGNAL, install_wake_handler};
 pub use wait::{WaitList, deadline_after};
@@ -78,6 +78,10 @@ impl Thread {
     fn is_alive(&self) -> bool {
         !matches!(self.state, State::Dead)
     }
+}
+
+pub(crate) fn is_alive(vm: &Vm, thread: ThreadHandle) -> bool {
+    thread.get(vm).is_alive()
 }
 
 pub(crate) fn define(vm: &mut Vm) {

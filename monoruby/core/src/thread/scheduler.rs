@@ -13,7 +13,7 @@ use monoruby_vm::{Class, Native, NativeData, Result, Tracer, Vm};
 
 use super::timer::{Timer, timespec};
 use super::{State, Thread, ThreadHandle, interrupts, thread_error};
-use crate::system::{flush_all, signal};
+use crate::system::{flush_all, show_autoloads_to, signal};
 
 /// A turn lasts between one and two ticks.
 const TICK: Duration = Duration::from_millis(50);
@@ -122,7 +122,7 @@ fn keep_ticking(vm: &mut Vm) {
 }
 
 /// Ends the thread's sleep, if it is in one.
-pub(super) fn wake(vm: &mut Vm, thread: ThreadHandle) {
+pub(crate) fn wake(vm: &mut Vm, thread: ThreadHandle) {
     let State::Sleeping(sleep) = &thread.get(vm).state else { return };
     let (deadline, is_polling) = (sleep.deadline, !sleep.files.is_empty());
     let state = scheduler(vm);
@@ -189,7 +189,8 @@ pub(super) fn tick(vm: &mut Vm) {
     let state = scheduler(vm);
     state.timer.iter_mut().for_each(|timer| timer.due = None);
     state.ticks += 1;
-    if state.ticks > share {
+    // No other thread may see a deferred class or a native library half defined.
+    if state.ticks > share && vm.booted {
         pass(vm);
     } else {
         collect_events(vm, false);
@@ -228,6 +229,7 @@ fn switch(vm: &mut Vm, thread: ThreadHandle) {
 
 pub(super) fn begin_turn(vm: &mut Vm, thread: ThreadHandle) {
     exchange_specials(vm, thread);
+    show_autoloads_to(vm, thread);
     keep_ticking(vm);
     if interrupts::would_end_sleep(vm, thread) {
         vm.interrupt.store(true, Ordering::Relaxed);

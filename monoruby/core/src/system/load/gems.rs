@@ -36,7 +36,7 @@ pub fn enable_gems(vm: &mut Vm, did_you_mean: bool) -> Result<()> {
 }
 
 fn is_dormant(vm: &mut Vm) -> bool {
-    vm.state::<Gems>().enabled && is_awaited(vm, sym!("Gem")) && installation(vm).is_ok()
+    vm.state::<Gems>().enabled && is_awaited((vm.classes.object, sym!("Gem"))) && installation(vm).is_ok()
 }
 
 fn rubygems(vm: &mut Vm) -> Result<Value> {

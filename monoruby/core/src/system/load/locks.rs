@@ -3,65 +3,67 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use monoruby_vm::{NativeData, Result, Tracer, Value, Vm, sym};
+use monoruby_vm::{NativeData, Result, Tracer, Vm};
 
-/// For each key, the thread that works on it and the Mutex that this thread holds meanwhile.
-struct Locks<Key>(HashMap<Key, (Value, Value)>);
-
-impl<Key> Default for Locks<Key> {
-    fn default() -> Self {
-        Self(HashMap::new())
-    }
-}
-
-impl<Key: 'static> NativeData for Locks<Key> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.values().flat_map(|&(thread, mutex)| [thread, mutex]).for_each(|value| tracer.mark(value));
-    }
-}
+use crate::thread::{Sleep, ThreadHandle, current, is_alive, park, wake};
 
 pub trait Key: Clone + Eq + Hash + 'static {}
 
 impl<T: Clone + Eq + Hash + 'static> Key for T {}
 
-fn thread_class(vm: &mut Vm) -> Result<Value> {
-    vm.get_scoped_constant(vm.classes.object.value(), sym!("Thread"))
+struct Lock {
+    holder: ThreadHandle,
+    waiters: Vec<ThreadHandle>,
 }
 
-pub fn current_thread(vm: &mut Vm) -> Result<Value> {
-    let class = thread_class(vm)?;
-    vm.send(class, sym!("current"), &[])
+struct Locks<K>(HashMap<K, Lock>);
+
+impl<K> Default for Locks<K> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
 }
 
-pub fn is_held_here<K: Key>(vm: &mut Vm, key: &K) -> Result<bool> {
-    let holder = vm.state::<Locks<K>>().0.get(key).copied();
-    holder.map_or(Ok(false), |(thread, _)| Ok(thread == current_thread(vm)?))
+impl<K: Key> NativeData for Locks<K> {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.values().flat_map(|lock| lock.waiters.iter().chain([&lock.holder])).for_each(|&it| tracer.mark(it));
+    }
+}
+
+pub fn keys<K: Key>(vm: &mut Vm) -> impl Iterator<Item = &K> {
+    vm.state::<Locks<K>>().0.keys()
+}
+
+/// A thread that `fork` left behind holds nothing.
+fn holder<K: Key>(vm: &mut Vm, key: &K) -> Option<ThreadHandle> {
+    vm.state::<Locks<K>>().0.get(key).map(|lock| lock.holder).filter(|&thread| is_alive(vm, thread))
+}
+
+pub fn is_held_here<K: Key>(vm: &mut Vm, key: &K) -> bool {
+    holder(vm, key) == Some(current(vm))
 }
 
 /// Runs `work` once no other thread holds the key. Gives `None` if this thread holds it already.
 pub fn exclusively<K: Key, T>(vm: &mut Vm, key: &K, work: impl FnOnce(&mut Vm) -> Result<T>) -> Result<Option<T>> {
-    let (thread, class) = (current_thread(vm)?, thread_class(vm)?);
-    let class = vm.get_scoped_constant(class, sym!("Mutex"))?;
-    let mutex = vm.send(class, sym!("new"), &[])?;
-    vm.send(mutex, sym!("lock"), &[])?;
-    let claim = |vm: &mut Vm| {
-        loop {
-            let (holder, held) = *vm.state::<Locks<K>>().0.entry(key.clone()).or_insert((thread, mutex));
-            if holder == thread {
-                return (held == mutex).then(|| work(vm)).transpose();
-            }
-            vm.send(held, sym!("lock"), &[])?;
-            // A thread that `fork` left behind never takes its own entry out.
-            release(vm, key, held)?;
+    let thread = current(vm);
+    while let Some(holder) = holder(vm, key) {
+        if holder == thread {
+            return Ok(None);
         }
-    };
-    vm.ensure(claim, |vm| release(vm, key, mutex))
+        waiters(vm, key, |waiters| waiters.push(thread));
+        let slept = park(vm, Sleep { needs_a_thread: true, ..Sleep::default() });
+        waiters(vm, key, |waiters| waiters.retain(|&waiter| waiter != thread));
+        slept?;
+    }
+    vm.state::<Locks<K>>().0.insert(key.clone(), Lock { holder: thread, waiters: Vec::new() });
+    let outcome = work(vm);
+    let lock = vm.state::<Locks<K>>().0.remove(key);
+    lock.into_iter().flat_map(|lock| lock.waiters).for_each(|waiter| wake(vm, waiter));
+    outcome.map(Some)
 }
 
-fn release<K: Key>(vm: &mut Vm, key: &K, mutex: Value) -> Result<()> {
-    let locks = &mut vm.state::<Locks<K>>().0;
-    if locks.get(key).is_some_and(|lock| lock.1 == mutex) {
-        locks.remove(key);
+fn waiters<K: Key>(vm: &mut Vm, key: &K, change: impl FnOnce(&mut Vec<ThreadHandle>)) {
+    if let Some(lock) = vm.state::<Locks<K>>().0.get_mut(key) {
+        change(&mut lock.waiters);
     }
-    vm.send(mutex, sym!("unlock"), &[]).map(drop)
 }

@@ -1,6 +1,7 @@
 //! `require`, `load` and `autoload`.
 
 mod autoload;
+mod autoloading;
 mod configuration;
 mod gems;
 mod installation;
@@ -16,6 +17,8 @@ use std::path::{Path, PathBuf};
 use monoruby_vm::{Array, Class, NativeData, Program, RString, Raised, Result, Value, Vm, primitive, ruby_method, sym};
 
 use super::os::{FilePath, normalize, ruby_string};
+pub(crate) use autoload::copy_autoloads;
+pub(crate) use autoloading::show_autoloads_to;
 pub use gems::enable_gems;
 pub use load_path::add_load_path;
 use search::{Feature, Source};
@@ -136,7 +139,10 @@ fn kernel_require(vm: &mut Vm, _this: Value, name: FilePath) -> Result<bool> {
 /// The folder of the calling file. An `eval` has that of the file name that it was given.
 fn caller_folder(vm: &mut Vm) -> Option<PathBuf> {
     let name = vm.caller_position()?.0.source.path.as_str();
-    let folder = || Path::new(name).parent().map(|it| if it == Path::new("") { Path::new(".") } else { it }.to_owned());
+    let folder = || {
+        Some(Path::new(name).parent().unwrap_or(name.as_ref()))
+            .map(|it| if it == "" { Path::new(".") } else { it }.to_owned())
+    };
     loaded_from(vm, name)
         .and_then(|path| Some(path.parent()?.to_owned()))
         .or_else(|| folder().filter(|_| !name.starts_with("(eval at ")))

@@ -1,7 +1,9 @@
 //! The `monoruby` command: its options, its exit status, and how it ends. Messages are as CRuby 4.0 words them.
 
 mod cruby_options;
+mod installations;
 mod jit_diagnostics;
+mod repl;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
@@ -99,20 +101,9 @@ fn gets_reads_the_named_files_or_standard_input() {
 #[test]
 fn libraries_load_before_the_program() {
     let project = Project::new(&[("lib/one.rb", "puts :one"), ("more/two.rb", "puts :two"), ("last/two.rb", "")]);
-    let mut command = project.command(&["-Ilib", "-I", "more", "-rone", "-r", "two", "-e", "puts $:.map { it[-3..] }"]);
+    let mut command =
+        project.command(&["-Ilib", "-I", "more", "-rone", "-r", "two", "-e", "puts $:.first(3).map { it[-3..] }"]);
     finish(command.env("RUBYLIB", "last").spawn().unwrap()).is(0, "one\ntwo\nlib\nore\nast\n", "");
-}
-
-#[test]
-fn standard_library_is_found_on_first_need() {
-    let project = Project::new(&[("cruby/bin/ruby", ""), ("cruby/lib/ruby/4.0.0/found.rb", "puts :found")]);
-    let arguments = ["-e", "p $:.size; require 'found'; p $:.size"];
-    let named = project.command(&arguments).env("MONORUBY_STDLIB", "cruby/lib/ruby/4.0.0").spawn().unwrap();
-    finish(named).is(0, "0\nfound\n1\n", "");
-    // The program sets PATH itself, since an emulator may have to be found on the real one.
-    project.run(&["-e", "ENV['PATH'] = 'cruby/bin'", "-e", arguments[1]]).is(0, "0\nfound\n1\n", "");
-    let missing = project.run(&["-e", "ENV['PATH'] = ''; require 'found'"]);
-    assert!(missing.stderr.contains("cannot load such file -- found (for the standard library, install CRuby 4.0"));
 }
 
 #[test]

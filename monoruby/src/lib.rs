@@ -1,15 +1,19 @@
 //! A Ruby 4.0 implementation with an optimising JIT. This crate wires the VM, the core library and the JIT together.
 //!
+//! [`Ruby`] runs Ruby inside a Rust program:
+//!
 //! ```
-//! let mut vm = monoruby::Vm::new()?;
-//! let status = monoruby::run(&mut vm, |vm| {
-//!     assert_eq!(monoruby::eval(vm, "6 * 7")?.as_fixnum(), Some(42));
-//!     Ok(())
-//! });
-//! assert_eq!(status, monoruby::Status::SUCCESS);
-//! # Ok::<(), std::io::Error>(())
+//! let mut ruby = monoruby::Ruby::new()?;
+//! ruby.define_function("twice", |_, (number,): (i64,)| Ok(number * 2))?;
+//! assert_eq!(ruby.eval::<Vec<i64>>("[1, 21].map { twice(it) }")?, [2, 42]);
+//! # Ok::<(), monoruby::Error>(())
 //! ```
+//!
+//! [`run`] and [`eval`] are the layer below it, on which the command is built. They work on the bare [`Vm`].
 
+mod embedding;
+
+pub use embedding::{Arguments, Error, FromRuby, IntoRuby, Object, Parameters, Ruby};
 use jitgen::machine::Backend;
 pub use monoruby_core::system::Status;
 use monoruby_core::system::{StartupImage, run_main, shut_down};

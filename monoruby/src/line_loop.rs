@@ -8,7 +8,7 @@ use ruby_prism::{CommandLineFlag, Location, Version};
 use crate::options::LineLoop;
 
 /// Enough for the deepest nesting that Prism accepts.
-const PARSER_STACK: usize = 64 << 20;
+pub const PARSER_STACK: usize = 64 << 20;
 
 /// Where the parts of a program's text are.
 struct Outline {

@@ -3,6 +3,7 @@
 mod jit;
 mod line_loop;
 mod options;
+mod repl;
 mod source;
 
 use std::io::Write;
@@ -34,7 +35,9 @@ fn run(mut options: Options) -> Result<Status, Failure> {
     if !options.runs_program() {
         return Ok(Status::SUCCESS);
     }
-    let Source { name, text, first_line } = Source::read(&mut options)?;
+    let is_interactive = options.is_interactive();
+    let source = if is_interactive { Source::none() } else { Source::read(&mut options)? };
+    let Source { name, text, first_line } = source;
     let jit = options.jit();
 
     // The VM is never dropped: the system takes its memory back faster than finalisers would.
@@ -45,6 +48,9 @@ fn run(mut options: Options) -> Result<Status, Failure> {
     let status = system::handle_signals(vm, |vm| {
         monoruby::run(vm, |vm| {
             options.apply(vm, &name)?;
+            if is_interactive {
+                return repl::run(vm);
+            }
             let program = Program { text, path: &name, first_line, encoding: options.source_encoding };
             if options.check_only {
                 vm.compile_main(program)?;

@@ -17,6 +17,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// What stands for the program at the prompt.
+    pub fn none() -> Source {
+        Source { name: "monoruby".into(), text: Vec::new(), first_line: 1 }
+    }
+
     /// Reads the program, and adds the options on its `#!` line.
     pub fn read(options: &mut Options) -> Result<Source, Failure> {
         let mut source = if options.lines.is_empty() {

@@ -4,6 +4,7 @@ mod apply;
 mod scan;
 
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -137,6 +138,12 @@ impl Options {
             std::process::exit(error.use_stderr().into())
         });
         own.jit
+    }
+
+    /// Whether a person is at the terminal, and nothing names a program or says what to do with one.
+    pub fn is_interactive(&self) -> bool {
+        let wants_program = self.check_only || self.embedded || self.line_loop.enabled;
+        self.lines.is_empty() && self.words.is_empty() && !wants_program && std::io::stdin().is_terminal()
     }
 
     pub fn runs_program(&self) -> bool {

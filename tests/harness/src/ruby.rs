@@ -16,6 +16,7 @@ const OUTPUT_LIMIT: usize = 16 << 20;
 #[derive(Clone, Debug)]
 pub struct Ruby {
     words: Vec<OsString>,
+    environment: Vec<(&'static str, OsString)>,
 }
 
 /// How a process ended.
@@ -39,7 +40,8 @@ impl Ruby {
     pub fn new(executable: &Path, runner: &str) -> Result<Self> {
         // Programs run in their own folder, where a relative path would name something else.
         let path = executable.canonicalize().with_context(|| format!("cannot find {}", executable.display()))?;
-        Ok(Self { words: runner.split_whitespace().map(OsString::from).chain([path.into()]).collect() })
+        let words = runner.split_whitespace().map(OsString::from).chain([path.into()]).collect();
+        Ok(Self { words, environment: Vec::new() })
     }
 
     /// The binary that `cargo test` built, or `MONORUBY_EXE`, behind Cargo's runner for this target if one is set.
@@ -52,7 +54,8 @@ impl Ruby {
 
     /// CRuby 4.0: `CRUBY`, or else `ruby` on the path.
     pub fn cruby() -> Result<Self> {
-        let cruby = Self { words: vec![env::var_os("CRUBY").unwrap_or_else(|| "ruby".into())] };
+        let cruby =
+            Self { words: vec![env::var_os("CRUBY").unwrap_or_else(|| "ruby".into())], environment: Vec::new() };
         let advice = "put CRuby 4.0 on PATH or name it in CRUBY";
         let output = cruby.command().arg("-v").output().with_context(|| format!("cannot run {cruby}: {advice}"))?;
         let version = String::from_utf8_lossy(&output.stdout);
@@ -62,16 +65,40 @@ impl Ruby {
 
     /// The same command with more flags.
     pub fn with(&self, flags: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
-        Self { words: self.words.iter().cloned().chain(flags.into_iter().map(Into::into)).collect() }
+        Self { words: self.words.iter().cloned().chain(flags.into_iter().map(Into::into)).collect(), ..self.clone() }
+    }
+
+    /// The same command with one more environment variable.
+    pub fn with_variable(&self, name: &'static str, value: impl Into<OsString>) -> Self {
+        Self { environment: self.environment.iter().cloned().chain([(name, value.into())]).collect(), ..self.clone() }
+    }
+
+    /// A monoruby that finds no standard library, whatever is installed.
+    pub fn without_libraries(&self) -> Self {
+        self.with(["--disable-gems"]).with_variable("MONORUBY_STDLIB", "/nonexistent")
+    }
+
+    /// A monoruby that finds the standard library and gems of `cruby`.
+    pub fn with_libraries_of(&self, cruby: &Ruby) -> Result<Self> {
+        Ok(cruby.library_variables()?.into_iter().fold(self.clone(), |ruby, it| ruby.with_variable(it.0, it.1)))
+    }
+
+    /// The environment in which monoruby shares this CRuby's libraries, by having it first on the path.
+    pub fn library_variables(&self) -> Result<Vec<(&'static str, OsString)>> {
+        let folder = self.command().args(["-e", "print RbConfig::CONFIG['bindir']"]).output()?.stdout;
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let folders = [String::from_utf8(folder)?.into()].into_iter().chain(env::split_paths(&inherited));
+        Ok(vec![("PATH", env::join_paths(folders)?), ("MONORUBY_STDLIB", OsString::new())])
     }
 
     /// The command, with no input and with the settings that change a Ruby's output made the same everywhere.
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).stdin(Stdio::null()).env("LANG", "C.UTF-8").env("TZ", "UTC");
-        for name in ["LC_ALL", "LC_CTYPE", "RUBYOPT"] {
+        for name in ["LC_ALL", "LC_CTYPE", "RUBYOPT", "BUNDLER_SETUP"] {
             command.env_remove(name);
         }
+        command.envs(self.environment.iter().cloned());
         command
     }
 

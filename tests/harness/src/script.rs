@@ -72,9 +72,12 @@ impl Script {
 
     /// Writes the expected files from a run on CRuby. Nothing is written if its exit status is not the declared one.
     pub fn record(&self, cruby: &Ruby) -> Result<()> {
-        // RubyGems would load did_you_mean and error_highlight, which add to error messages.
+        let needs_gems = std::path::absolute(&self.path)?.ancestors().nth(2).is_some_and(|it| it.ends_with("stdlib"));
+        // These three would add to error messages.
+        let switch =
+            if needs_gems { "--disable=did_you_mean,error_highlight,syntax_suggest" } else { "--disable-gems" };
         let flags = self.flags.iter().filter(|flag| !flag.starts_with("--jit-"));
-        let outcome = cruby.with(["--disable-gems"]).with(flags).run(&self.path, time_limit()?)?;
+        let outcome = cruby.with([switch]).with(flags).run(&self.path, time_limit()?)?;
         ensure!(
             outcome.ending == Ending::Status(self.status),
             "CRuby {}; if that is meant, declare it with a leading `# status: N`\n{}",

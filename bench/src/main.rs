@@ -1,6 +1,7 @@
 //! Times monoruby beside CRuby and other builds. Single runs swing widely, so the contestants take turns and only
 //! medians from one invocation are compared.
 
+mod libraries;
 mod measure;
 mod operations;
 mod report;
@@ -21,7 +22,7 @@ use crate::workload::{Optcarrot, Workload};
 /// Times monoruby beside `ruby` and `ruby --yjit` (CRuby 4.0 from PATH, or from CRUBY).
 #[derive(Parser)]
 struct Options {
-    /// Run only workloads whose names contain one of these: startup, programs/NAME, optcarrot/opt,
+    /// Run only workloads whose names contain one of these: startup, programs/NAME, libraries/NAME, optcarrot/opt,
     /// optcarrot/default, games/NAME. Or time core operations: operations, operations/FILTER
     filters: Vec<String>,
     /// The binary to time [default: build the release binary]
@@ -114,6 +115,7 @@ fn workloads(options: &Options, scratch: &Path, skipped: &mut Vec<String>) -> Re
     if !options.check_frames {
         workloads.push(Workload::startup());
         workloads.extend(Workload::programs()?);
+        workloads.extend(libraries::workloads(options.peers.as_deref(), skipped)?);
     }
     match options.optcarrot.clone().or(options.peers.as_ref().map(|peers| peers.join("optcarrot"))) {
         None => skipped.push("optcarrot: name a checkout with --optcarrot or PEERS".to_owned()),
@@ -171,9 +173,16 @@ fn race(workload: &Workload, contestants: &[Contestant], runs: usize) -> Result<
     let mut expected = workload.expected.clone();
     for _ in 0..runs * workload.repeats {
         for (Contestant { name, ruby }, samples) in contestants.iter().zip(&mut samples) {
-            let mut command = ruby.command();
-            command.args(&workload.arguments).current_dir(&workload.folder);
-            let (sample, output) = measure(command).context(*name)?;
+            let run = |more: Option<&str>| {
+                let mut command = ruby.command();
+                command.args(&workload.arguments).args(more).envs(workload.environment.clone());
+                command.current_dir(&workload.folder);
+                measure(command).context(*name)
+            };
+            let (mut sample, output) = run(None)?;
+            if workload.warming.is_some() {
+                sample.warm_seconds = run(workload.warming)?.0.warm_seconds;
+            }
             let expected = expected.get_or_insert_with(|| output.clone());
             ensure!(*expected == output, "{name} printed\n{}", diff(expected.as_bytes(), output.as_bytes()));
             samples.push(sample);

@@ -14,6 +14,8 @@ pub struct Sample {
     pub peak_megabytes: f64,
     /// optcarrot's frames per second once warm.
     pub fps: Option<f64>,
+    /// What one round of a library's job takes once warm.
+    pub warm_seconds: Option<f64>,
 }
 
 /// Runs `command` to its end. Also returns its output, without the lines that report speed.
@@ -25,7 +27,11 @@ pub fn measure(mut command: Command) -> Result<(Sample, String)> {
     let seconds = started.elapsed().as_secs_f64();
     ensure!(status.success(), "ended with {status}");
     let (fps, output) = split_fps(&output?);
-    Ok((Sample { seconds, peak_megabytes: peak_kilobytes as f64 / 1024.0, fps }, output))
+    let (output, warm_seconds) = match output.rsplit_once("warm: ") {
+        Some((output, seconds)) => (output.to_owned(), Some(seconds.trim().parse()?)),
+        None => (output, None),
+    };
+    Ok((Sample { seconds, peak_megabytes: peak_kilobytes as f64 / 1024.0, fps, warm_seconds }, output))
 }
 
 /// Like `Child::wait`, but also gives the child's peak resident memory.

@@ -7,7 +7,7 @@ const RATIOS: [(&str, &str); 4] =
     [("monoruby", "ruby"), ("monoruby", "yjit"), ("monoruby", "other"), ("no-jit", "ruby")];
 
 /// Groups of workloads that get a row for their geometric mean.
-const AVERAGED_GROUPS: [&str; 2] = ["programs/", "games/"];
+const AVERAGED_GROUPS: [&str; 3] = ["programs/", "libraries/", "games/"];
 
 /// In a mean no ratio counts for more, so that one loop which the optimiser deletes cannot carry it.
 const RATIO_CAP: f64 = 20.0;
@@ -25,6 +25,7 @@ impl Row {
                 seconds: median(samples.iter().map(|sample| sample.seconds))?,
                 peak_megabytes: median(samples.iter().map(|sample| sample.peak_megabytes))?,
                 fps: median(samples.iter().filter_map(|sample| sample.fps)),
+                warm_seconds: median(samples.iter().filter_map(|sample| sample.warm_seconds)),
             })
         });
         Self { name: name.to_owned(), medians: medians.collect() }
@@ -39,7 +40,13 @@ struct Measure {
     speedup: Option<fn(f64, f64) -> f64>,
 }
 
-const MEASURES: [Measure; 3] = [
+const MEASURES: [Measure; 4] = [
+    Measure {
+        title: "Warm job, ms",
+        decimals: 1,
+        value: |it| Some(it.warm_seconds? * 1e3),
+        speedup: Some(|a, b| b / a),
+    },
     Measure {
         title: "Whole process, ms",
         decimals: 1,
@@ -111,7 +118,7 @@ mod tests {
 
     #[test]
     fn ratios_favour_the_faster_and_are_capped_in_the_mean() {
-        let run = |seconds, fps| vec![Sample { seconds, peak_megabytes: 10.0, fps: Some(fps) }];
+        let run = |seconds, fps| vec![Sample { seconds, peak_megabytes: 10.0, fps: Some(fps), warm_seconds: None }];
         let rows = [
             Row::new("games/a", &[run(2.0, 100.0), run(1.0, 500.0)]),
             Row::new("games/b", &[run(8.0, 10.0), run(1.0, 900.0)]),

@@ -19,12 +19,20 @@ pub struct Workload {
     pub expected: Option<String>,
     /// Samples for each requested run; more for a workload so short that noise would swamp it.
     pub repeats: usize,
+    pub environment: Vec<(&'static str, OsString)>,
+    /// The argument that makes a second run report its warm time.
+    pub warming: Option<&'static str>,
 }
 
 impl Workload {
+    pub fn new(name: String, folder: &Path, arguments: Vec<OsString>) -> Self {
+        let (folder, environment) = (folder.to_owned(), Vec::new());
+        Self { name, folder, arguments, expected: None, repeats: 1, environment, warming: None }
+    }
+
     pub fn startup() -> Self {
-        let (folder, arguments) = (workspace().to_owned(), vec!["-e".into(), "1".into()]);
-        Self { name: "startup".to_owned(), folder, arguments, expected: Some(String::new()), repeats: 10 }
+        let workload = Self::new("startup".to_owned(), workspace(), vec!["-e".into(), "1".into()]);
+        Self { expected: Some(String::new()), repeats: 10, ..workload }
     }
 
     pub fn programs() -> Result<Vec<Self>> {
@@ -32,8 +40,7 @@ impl Workload {
         let program = |path: PathBuf| {
             let expected = path.with_extension("out");
             let expected = Some(fs::read_to_string(&expected).with_context(|| expected.display().to_string())?);
-            let name = name("programs", &path);
-            Ok(Self { name, folder: folder.clone(), arguments: vec![path.into()], expected, repeats: 1 })
+            Ok(Self { expected, ..Self::new(name("programs", &path), &folder, vec![path.into()]) })
         };
         files(&folder, "rb")?.into_iter().map(program).collect()
     }
@@ -76,11 +83,11 @@ impl Optcarrot {
         };
         arguments.extend(mode.iter().map(OsString::from));
         arguments.extend(["--frames".into(), self.frames.to_string().into(), game.into()]);
-        Workload { name, folder: self.checkout.clone(), arguments, expected: None, repeats: 1 }
+        Workload::new(name, &self.checkout, arguments)
     }
 }
 
-fn name(group: &str, path: &Path) -> String {
+pub fn name(group: &str, path: &Path) -> String {
     format!("{group}/{}", path.file_stem().unwrap_or_default().display()).to_lowercase()
 }
 

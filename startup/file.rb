@@ -43,6 +43,11 @@ class File
   end
 end
 
+module Kernel
+  def Pathname(path) = Primitive.identical(Primitive.class_of(path), Pathname) ? path : Pathname.new(path)
+  module_function :Pathname
+end
+
 module FileTest
   alias empty? zero?
   module_function :empty?

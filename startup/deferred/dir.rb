@@ -1,4 +1,3 @@
-# A Dir reads its entries when it is opened or rewound.
 class Dir
   include Enumerable
 
@@ -20,8 +19,10 @@ class Dir
       end
     end
 
-    def entries(path, **options) = new(path, **options).to_a
-    def children(path, **options) = new(path, **options).children
+    def entries(path, **options) = self.open(path, **options, &:to_a)
+    def for_fd(descriptor) = allocate.__send__(:__adopt, descriptor)
+    def chroot(path) = Primitive.dir_change_root(path)
+    def children(path, **options) = self.open(path, **options, &:children)
     def exist?(path) = File.directory?(path)
     def empty?(path) = File.stat(path = Primitive.file_path(path)).directory? && Primitive.dir_children(path).empty?
     def home(user = nil) = Primitive.file_home(user || "")
@@ -37,51 +38,68 @@ class Dir
     def chdir(path = ENV["HOME"] || ENV["LOGDIR"] || raise(ArgumentError, "HOME/LOGDIR not set"))
       path = Primitive.file_path(path)
       return Primitive.dir_change(path) unless block_given?
-      before = pwd
-      Primitive.dir_change(path)
-      begin
-        yield path
-      ensure
-        Primitive.dir_change(before)
-      end
+      __visit(-> { Primitive.dir_change(path) }) { yield path }
+    end
+
+    def fchdir(descriptor)
+      block_given? ? __visit(-> { Primitive.dir_enter(descriptor) }) { yield } : Primitive.dir_enter(descriptor)
     end
 
     def glob(patterns, positional_flags = 0, flags: positional_flags, base: nil, sort: true, &block)
       Primitive.check_boolean(:sort, sort)
-      base = base.nil? || "" == base ? "." : Primitive.file_path(base)
+      base = "/proc/self/fd/#{base.fileno}" if Primitive.is_a(base, Dir)
+      base = base.nil? ? "" : Primitive.file_path(base)
       found = (Array.try_convert(patterns) || [patterns]).flat_map do |pattern|
         raise ArgumentError, "nul-separated glob pattern is deprecated" if String === pattern && pattern.b["\0"]
         pattern = Primitive.file_path(pattern)
-        paths = Primitive.dir_glob(pattern, flags, base)
+        paths = Primitive.dir_glob(pattern, flags, base.empty? ? "." : base)
+        paths.unshift(+"/") if pattern == "**/" && !base.empty? && File.directory?(base)
         pattern.encoding == Encoding::US_ASCII ? paths : paths.each { it.force_encoding(pattern.encoding) }
       end
       block ? found.each(&block) && nil : found
     end
 
     def [](*patterns, base: nil, sort: true) = glob(patterns.size == 1 ? patterns[0] : patterns, base:, sort:)
+
+    private
+
+    # Comes back by descriptor, which works even if the folder has moved, unless it may not be read.
+    def __visit(enter)
+      before = File.readable?(".") ? Dir.new(".") : pwd
+      begin
+        enter.call
+        yield
+      ensure
+        Primitive.is_a(before, Dir) ? Primitive.dir_enter(before.fileno) && before.close : Primitive.dir_change(before)
+      end
+    end
   end
 
   def initialize(path, encoding: nil)
     @path = Primitive.file_path(path).dup.freeze
     @encoding = encoding && Encoding.find(encoding)
-    __read_entries(@path)
-    @absolute_path = File.absolute_path(@path)
+    @listing = Primitive.dir_open(@path)
   end
 
   def path = @path.dup
   alias to_path path
   def inspect = "#<#{self.class}:#{@path}>"
-  def close = @entries = nil
-  def chdir(&block) = block ? Dir.chdir(@absolute_path) { yield } : Dir.chdir(@absolute_path)
-  def children = __entries.drop(2).map(&:dup)
-  def each_child(&block) = block ? children.each(&block) && self : to_enum(:each_child)
-  def tell = __entries && @position
+  def close = Primitive.dir_close(@listing)
+  def fileno = Primitive.dir_descriptor(@listing)
+  def chdir(&) = Dir.fchdir(fileno, &)
+  def children = each_child.to_a
+  def tell = Primitive.dir_position(@listing)
   alias pos tell
+  def rewind = seek(0)
 
   def read
-    entry = __entries[@position]
-    @position += 1 if entry
-    entry&.dup
+    return unless (name = Primitive.dir_read(@listing))
+    name.force_encoding(@encoding) if @encoding
+    begin
+      Encoding.default_internal ? name.encode(Encoding.default_internal) : name
+    rescue EncodingError
+      name
+    end
   end
 
   def each
@@ -93,8 +111,12 @@ class Dir
     self
   end
 
+  def each_child
+    block_given? ? each { yield it unless it == "." || it == ".." } : to_enum(:each_child)
+  end
+
   def seek(position)
-    @position = __entries && Primitive.to_long(position).abs
+    Primitive.dir_seek(position, @listing)
     self
   end
 
@@ -103,19 +125,10 @@ class Dir
     position
   end
 
-  def rewind
-    __entries && __read_entries(@absolute_path)
-    self
-  end
-
   private
 
-  def __entries = @entries || raise(IOError, "closed directory")
-
-  def __read_entries(path)
-    @entries = Primitive.dir_children(path).unshift(+".", +"..")
-    @entries.each { it.force_encoding(@encoding) } if @encoding
-    @entries.map! { it.encode(Encoding.default_internal) rescue it } if Encoding.default_internal
-    @position = 0
+  def __adopt(descriptor)
+    @listing = Primitive.dir_adopt(descriptor)
+    self
   end
 end

@@ -55,7 +55,11 @@ class << ENV
   def inspect = to_hash.inspect
   def freeze = raise(TypeError, "ENV cannot be frozen")
   def dup = raise(TypeError, "Cannot dup ENV, use ENV.to_h to get a copy of ENV as a hash")
-  def clone(freeze: nil) = raise(TypeError, "Cannot clone ENV, use ENV.to_h to get a copy of ENV as a hash")
+
+  def clone(freeze: nil)
+    raise ArgumentError, "unexpected value for freeze: #{freeze.class}" unless [nil, true, false].include?(freeze)
+    raise TypeError, "Cannot clone ENV, use ENV.to_h to get a copy of ENV as a hash"
+  end
 
   def each_pair(&block) = block ? to_hash.each_pair(&block) && self : Primitive.sized_enumerator(self, :each_pair)
   alias each each_pair

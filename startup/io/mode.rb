@@ -1,4 +1,4 @@
-# Mode strings and encodings. `@converts` tells the Rust side to call `__decode_input` and `__encode_output`.
+# Mode strings and encodings. The Rust side is told when to call `__decode_input` and `__encode_output`.
 class IO
   def external_encoding
     @external || (Encoding.default_external if Primitive.io_is_closed(self) || !Primitive.io_is_writable(self))
@@ -10,6 +10,7 @@ class IO
     external, internal = __split_encodings(external) if internal.nil? && !external.nil?
     raise TypeError, "no implicit conversion of nil into String" if external.nil? && internal
     __set_encodings(external, internal, options)
+    __check_readable_text(!closed? && Primitive.io_is_readable(self))
     self
   end
 
@@ -33,10 +34,22 @@ class IO
     __follow_byte_order_mark if Primitive.io_is_readable(self)
   end
 
+  # The encoding that these first bytes announce, and how many of them do so.
+  def self.__byte_order_mark(start)
+    marks = %w[UTF-8 UTF-32LE UTF-32BE UTF-16LE UTF-16BE].map { 0xfeff.chr(it) }
+    marks.find { start.start_with?(it.b) }&.then { [it.encoding, it.bytesize] }
+  end
+  private_class_method :__byte_order_mark
+
   private
 
   # Takes the encodings from a mode and its options, and returns the flags for `open`, or nil without a mode.
   def __read_mode(mode, options)
+    if options.empty? && (flags = mode.nil? ? false : Primitive.is_a(mode, String) ? __plain_flags(mode) : nil) != nil
+      @binmode = mode&.end_with?("b") || false
+      __set_encodings(@binmode ? Encoding::BINARY : nil, nil, options)
+      return flags || nil
+    end
     raise ArgumentError, "mode specified twice" if !mode.nil? && !options[:mode].nil?
     mode = options[:mode] if mode.nil?
     if mode.nil? || (!Primitive.is_a(mode, String) && mode.respond_to?(:to_int))
@@ -58,14 +71,31 @@ class IO
     elsif (encodings ||= options[:encoding])
       external, internal = __split_encodings(encodings)
     end
+    if (letters.include?("t") || options[:textmode]) && !options.key?(:newline) && (flags || RDONLY) & 3 == RDONLY
+      options = {universal_newline: true}.merge(options)
+    end
     __set_encodings(external || (Encoding::BINARY if @binmode && !internal), internal, options)
     flags
+  end
+
+  # Most files are opened with one of these, which need no parsing.
+  def __plain_flags(mode)
+    case mode
+    when "r", "rb" then RDONLY
+    when "w", "wb" then WRONLY | CREAT | TRUNC
+    end
+  end
+
+  def __check_readable_text(readable)
+    return unless readable && @external && !@internal && !@binmode && !@external.ascii_compatible?
+    raise ArgumentError, "ASCII incompatible encoding needs binmode"
   end
 
   # Reads "BOM|external:internal".
   def __split_encodings(encodings)
     return encodings if Primitive.is_a(encodings, Encoding)
     names = Primitive.to_str(encodings)
+    raise ArgumentError, "invalid encoding name (non ASCII)" unless names.encoding.ascii_compatible?
     @seeks_mark = names.b[0, 4].downcase == "bom|"
     (@seeks_mark ? names[4..] : names).split(":", 2)
   end
@@ -95,16 +125,33 @@ class IO
   end
 
   def __set_encodings(external, internal, options)
-    external &&= Encoding.find(external)
-    internal = internal.nil? ? Encoding.default_internal : (Encoding.find(internal) unless "-" == internal)
+    external &&= __find_encoding(external)
+    internal = internal.nil? ? Encoding.default_internal : (__find_encoding(internal) unless "-" == internal)
+    internal = nil if (external || Encoding.default_external) == Encoding::BINARY
     external ||= Encoding.default_external if internal
+    @conversion = options.empty? ? options : __conversion(options)
+    @external = external
+    @internal = (internal unless internal == external)
+    __publish_encodings
+  end
+
+  def __publish_encodings
+    converts = !@conversion.nil? && !@conversion.empty?
+    Primitive.io_set_text(self, @external, @internal || converts, converts)
+  end
+
+  def __find_encoding(name)
+    Encoding.find(name)
+  rescue ArgumentError
+    warn("Unsupported encoding #{name} ignored", uplevel: 0)
+  end
+
+  def __conversion(options)
     newlines = options.slice(:newline, :universal_newline, :crlf_newline, :cr_newline)
     raise ArgumentError, "newline decorator with binary mode" if @binmode && newlines.values.any?
     conversion = options.slice(:invalid, :undef, :replace, :fallback, :xml).merge!(newlines)
-    @external = external
-    @internal = (internal unless internal == external || external == Encoding::BINARY)
-    @conversion = conversion
-    @converts = !conversion.empty? || (!external.nil? && external != Encoding::BINARY)
+    "".encode(**conversion) unless conversion.empty? # Raises if any is wrong.
+    conversion
   end
 
   def __decode_input(text)
@@ -113,19 +160,17 @@ class IO
     universal ? text.encode(universal_newline: true) : text
   end
 
-  def __encode_output(text, newline)
-    text += "\n".encode(text.encoding) if newline
+  def __encode_output(text)
     target = @external && @external != Encoding::BINARY ? @external : text.encoding
-    @conversion.empty? && target == text.encoding ? text : text.encode(target, **@conversion)
+    text.encode(target, **@conversion.except(:universal_newline))
   end
 
   def __follow_byte_order_mark
-    start = Primitive.io_read_bytes(self, 4, 4)
-    marks = %w[UTF-8 UTF-32LE UTF-32BE UTF-16LE UTF-16BE].map { [it, 0xfeff.chr(it).b] }
-    name, mark = marks.find { |_, bytes| start.start_with?(bytes) }
-    Primitive.io_push_back(self, start.byteslice((mark ? mark.bytesize : 0)..))
-    return unless name
-    __set_encodings(name, @internal, @conversion)
+    start = read(4) || ""
+    encoding, length = IO.__send__(:__byte_order_mark, start)
+    Primitive.io_push_back(self, start.byteslice((length || 0)..))
+    return unless encoding
+    __set_encodings(encoding, @internal, @conversion)
     @external
   end
 end

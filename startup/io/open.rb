@@ -1,6 +1,11 @@
 # Opening, copying and closing.
 class IO
   class << self
+    def new(...)
+      warn("#{self}::new() does not take block; use #{self}::open() instead", uplevel: 0) if block_given?
+      super
+    end
+
     def for_fd(descriptor, mode = nil, **options) = allocate.__send__(:__adopt, descriptor, mode, options)
 
     def open(*arguments, **options)
@@ -22,7 +27,9 @@ class IO
     end
 
     def pipe(*encodings, **options)
-      reader, writer = Primitive.io_pipe.zip([RDONLY, WRONLY]).map { |descriptor, mode| for_fd(descriptor, mode) }
+      reader, writer = Primitive.io_pipe.zip([RDONLY, WRONLY]).map do |descriptor, mode|
+        allocate.tap { it.__send__(:initialize, descriptor, mode) }
+      end
       writer.sync = true
       reader.set_encoding(*encodings, **options) unless encodings.empty?
       return [reader, writer] unless block_given?
@@ -42,6 +49,9 @@ class IO
     descriptor = Primitive.io_duplicate(other.fileno, 3)
     Primitive.io_attach(self, descriptor, Primitive.io_is_readable(other), Primitive.io_is_writable(other))
     self.sync = other.sync
+    self.timeout = @timeout
+    self.lineno = other.lineno if Primitive.io_is_readable(other)
+    __publish_encodings
     @writer = @writer&.dup
     self
   end
@@ -83,14 +93,14 @@ class IO
     close if Primitive.io_is_writable(self)
   end
 
-  def close_on_exec? = Primitive.io_fcntl(fileno, 1, 0) & 1 == 1
+  def close_on_exec? = fcntl(1) & 1 == 1
 
   def close_on_exec=(closes)
-    Primitive.io_fcntl(fileno, 2, closes ? 1 : 0)
+    @writer&.close_on_exec = closes
+    fcntl(2, closes ? 1 : 0)
     nil
   end
 
-  def fcntl(command, argument = nil) = Primitive.io_fcntl(fileno, command, true == argument ? 1 : argument || 0)
   def to_io = self
   def path = @path&.dup
   alias to_path path
@@ -106,10 +116,11 @@ class IO
 
   def __adopt(descriptor, mode, options)
     descriptor = Primitive.to_long(descriptor)
-    actual = Primitive.io_fcntl(descriptor, 3, 0)
+    actual = Primitive.io_status_flags(descriptor)
     flags = __read_mode(mode, options) || actual
     raise Errno::EINVAL unless actual & 3 == RDWR || actual & 3 == flags & 3
     @path = Primitive.to_str(options[:path]).dup.freeze if options[:path]
+    __check_readable_text(flags & 3 != WRONLY)
     __attach(descriptor, flags)
     self.autoclose = options[:autoclose] if options.key?(:autoclose)
     self
@@ -122,15 +133,16 @@ class IO
 
   def __become(other)
     Primitive.io_redirect(self, other)
-    @path, @lineno, @binmode, @external, @internal, @conversion, @converts = other.__send__(:__settings)
+    @path, @binmode, @external, @internal, @conversion = other.__send__(:__settings)
+    __publish_encodings
     self
   end
 
-  def __settings = [@path, @lineno, @binmode, @external, @internal, @conversion, @converts]
+  def __settings = [@path, @binmode, @external, @internal, @conversion]
 
   def __mode_for_reopening
     return RDONLY if closed? || !Primitive.io_is_writable(self)
-    appends = Primitive.io_fcntl(fileno, 3, 0) & APPEND
+    appends = Primitive.io_status_flags(fileno) & APPEND
     Primitive.io_is_readable(self) ? RDWR | appends : WRONLY | CREAT | (appends == 0 ? TRUNC : APPEND)
   end
 
@@ -153,6 +165,7 @@ class File
     raise ArgumentError, "perm specified twice" if permissions && options[:perm]
     flags = __read_mode(mode, options) || RDONLY
     flags |= Primitive.to_long(options[:flags]) if options[:flags]
+    __check_readable_text(flags & 3 != WRONLY && !@seeks_mark)
     __attach(Primitive.io_open(@path, flags, permissions || options[:perm] || 0o666), flags)
     Primitive.io_seek(self, 0, SEEK_END) if flags & (APPEND | 3) == APPEND | WRONLY && stat.file?
   end

@@ -1,58 +1,24 @@
 class IO
-  def read(length = nil, buffer = nil)
-    buffer &&= __writable_buffer(buffer)
-    return buffer ? buffer.replace(Primitive.io_read_all(self)) : Primitive.io_read_all(self) if length.nil?
-    length = __length(length)
-    bytes = __store(Primitive.io_read_bytes(self, length, length), buffer)
-    bytes unless bytes.empty? && length > 0
-  end
-
-  def readpartial(length, buffer = nil)
-    length = __length(length)
-    buffer &&= __writable_buffer(buffer)
-    bytes = __store(Primitive.io_read_bytes(self, length == 0 ? 0 : 1, length), buffer)
-    bytes.empty? && length > 0 ? __end_of_file : bytes
-  end
-
   def sysread(length, buffer = nil)
     raise ArgumentError, "negative length" if (length = Primitive.to_long(length)) < 0
     return buffer || +"" if length == 0
-    readpartial(length, buffer).tap { flush }
+    Primitive.io_check_unbuffered(self, "sysread")
+    readpartial(length, buffer)
   end
 
-  def read_nonblock(length, buffer = nil, exception: true)
-    Primitive.check_boolean(:exception, exception)
-    Primitive.io_buffered_input(self)
-    unless __length(length) == 0 || wait_readable(0)
-      return exception ? raise(EAGAINWaitReadable, "read would block") : :wait_readable
-    end
-    readpartial(length, buffer)
-  rescue EOFError
-    raise if exception
-  end
+  def read_nonblock(length, buffer = nil, exception: true) = __read_now(length, buffer, exception)
 
   def pread(length, offset, buffer = nil)
     raise ArgumentError, "negative string size (or size too big)" if (length = Primitive.to_long(length)) < 0
     offset = Primitive.to_long(offset)
     return buffer || +"" if length == 0
     bytes = Primitive.io_read_at(self, length, offset)
-    bytes.empty? ? __end_of_file : __store(bytes, buffer && __writable_buffer(buffer))
-  end
-
-  def gets(*arguments, chomp: false, **)
-    return $_ = Primitive.io_read_line(self, $/, -1, chomp) if arguments.empty?
-    separator, limit = __line_arguments(arguments)
-    $_ = Primitive.io_read_line(self, separator, limit, chomp)
-  end
-
-  def readline(*arguments, chomp: false)
-    separator, limit = __line_arguments(arguments)
-    ($_ = Primitive.io_read_line(self, separator, limit, chomp)) || __end_of_file
+    bytes.empty? ? __end_of_file : __store(bytes, buffer && Primitive.to_str(buffer))
   end
 
   def each_line(*arguments, chomp: false, **)
     return to_enum(:each_line, *arguments, chomp:) unless block_given?
-    separator, limit = __line_arguments(arguments, "each_line")
+    separator, limit = Primitive.io_line_arguments("each_line", *arguments)
     while (line = Primitive.io_read_line(self, separator, limit, chomp))
       yield line
     end
@@ -61,7 +27,7 @@ class IO
   alias each each_line
 
   def readlines(*arguments, chomp: false, **)
-    separator, limit = __line_arguments(arguments, "readlines")
+    separator, limit = Primitive.io_line_arguments("readlines", *arguments)
     lines = []
     while (line = Primitive.io_read_line(self, separator, limit, chomp))
       lines << line
@@ -102,44 +68,20 @@ class IO
     Primitive.io_push_back(self, text)
   end
 
-  def lineno
-    Primitive.io_buffered_input(self)
-    @lineno || 0
-  end
-
   private
 
   def __end_of_file = raise(EOFError, "end of file reached")
 
-  def __length(length)
-    length = Primitive.to_long(length)
-    length < 0 ? raise(ArgumentError, "negative length #{length} given") : length
-  end
-
-  def __writable_buffer(buffer)
-    buffer = Primitive.to_str(buffer)
-    Primitive.check_frozen(buffer)
-    buffer
+  def __read_now(length, buffer, exception)
+    Primitive.check_boolean(:exception, exception)
+    bytes = Primitive.io_read_now(self, length, buffer)
+    return bytes if bytes
+    return exception ? __end_of_file : nil if bytes.nil?
+    exception ? raise(EAGAINWaitReadable, "read would block") : :wait_readable
   end
 
   # A buffer keeps its encoding.
   def __store(bytes, buffer) = buffer ? buffer.replace(bytes.force_encoding(buffer.encoding)) : bytes
-
-  # The separator and the limit. A method that would loop for ever on a limit of 0 gives its name.
-  def __line_arguments(arguments, looping = nil)
-    Primitive.check_argument_count(arguments.size, 0, 2)
-    separator, limit = arguments
-    case arguments.size
-    when 0 then separator = $/
-    when 1
-      text = String.try_convert(separator)
-      separator, limit = text || separator.nil? ? [text, nil] : [$/, separator]
-    when 2 then separator = Primitive.to_str(separator) unless separator.nil?
-    end
-    limit = limit.nil? ? -1 : Primitive.to_long(limit)
-    raise ArgumentError, "invalid limit: 0 for #{looping}" if looping && limit == 0
-    [separator, limit]
-  end
 end
 
 module Kernel

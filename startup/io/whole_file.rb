@@ -34,6 +34,7 @@ class << IO
       return File.open(source, "rb") { copy_stream(it, target, length, offset) }
     end
     return File.open(target, "wb") { copy_stream(source, it, length, offset) } if __is_path(target, :write)
+    target.to_io.write if Primitive.is_a(target, IO) # Raises unless it is open for writing.
     raise ArgumentError, "cannot specify src_offset for non-IO" if offset && !Primitive.is_a(source, IO)
     length &&= Primitive.to_long(length)
     offset &&= Primitive.to_long(offset)

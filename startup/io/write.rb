@@ -9,19 +9,13 @@ class IO
     character
   end
 
-  def syswrite(object)
-    text = "#{object}"
-    wait_writable until (count = Primitive.io_write_once(self, text, nil))
-    count
-  end
+  def write_nonblock(object, exception: true) = __write_now(object, exception)
 
-  def pwrite(object, offset) = Primitive.io_write_once(self, object.to_s, Primitive.to_long(offset))
+  private
 
-  def write_nonblock(object, exception: true)
+  def __write_now(object, exception)
     Primitive.check_boolean(:exception, exception)
-    descriptor = (@writer || self).fileno
-    Primitive.io_fcntl(descriptor, 4, Primitive.io_fcntl(descriptor, 3, 0) | NONBLOCK)
-    count = Primitive.io_write_once(self, "#{object}", nil)
+    count = Primitive.io_write_now(self, object)
     count || (exception ? raise(EAGAINWaitWritable, "write would block") : :wait_writable)
   end
 end

@@ -49,6 +49,45 @@ module Process
     def setpgrp = setpgid(0, 0)
     def _fork = Primitive.process_fork
 
+    def uid=(id)
+      Primitive.process_set_ids(false, id, -1, -1)
+    end
+
+    def euid=(id)
+      Primitive.process_set_ids(false, -1, id, -1)
+    end
+
+    def gid=(id)
+      Primitive.process_set_ids(true, id, -1, -1)
+    end
+
+    def egid=(id)
+      Primitive.process_set_ids(true, -1, id, -1)
+    end
+
+    def warmup
+      GC.start
+      true
+    end
+
+    def detach(process)
+      process = Primitive.to_long(process)
+      Waiter.start { Status.wait(process).then { it.pid < 0 ? Status.allocate.__send__(:__set, process, 0) : it } }
+            .tap { it[:pid] = process }
+    end
+
+    # The second fork leaves a process that leads no session, and so can never gain a terminal.
+    def daemon(keep_directory = nil, keep_streams = nil)
+      Primitive.check_boolean(:nochdir, keep_directory || false)
+      Primitive.check_boolean(:noclose, keep_streams || false)
+      exit!(true) unless Primitive.process_fork == 0
+      setsid
+      exit!(true) unless Primitive.process_fork == 0
+      Dir.chdir("/") unless keep_directory
+      {STDIN => "r", STDOUT => "w", STDERR => "w"}.each { |io, mode| io.reopen(File::NULL, mode) } unless keep_streams
+      0
+    end
+
     def fork
       child = Process._fork
       return child unless child == 0

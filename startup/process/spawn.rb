@@ -5,7 +5,7 @@ module Process
 
     private
 
-    def __start(replace, command)
+    def __start(replace, command, settings = {})
       options = command.size > 1 && Hash.try_convert(command.last)&.tap { command.pop } || {}
       environment = Hash.try_convert(command.first)&.tap { command.shift } || {}
       variables = environment.flat_map do |name, value|
@@ -13,7 +13,6 @@ module Process
         raise ArgumentError, "environment name contains a equal : #{name}" if name.include?("=")
         [name, value]
       end
-      settings = {}
       redirects = []
       opened = []
       options.each do |key, value|
@@ -23,8 +22,9 @@ module Process
         when :close_others
           redirects.unshift([__inheritable, :close]) if Primitive.check_boolean(key, value || false)
         when :pgroup then settings[key] = __group(value) if value
+        when :uid, :gid then settings[key] = Primitive.process_id_of(value, key == :gid)
         when :in, :out, :err, Integer, IO, Array then redirects << [Array === key ? key : [key], value]
-        when Symbol then raise ArgumentError, "wrong exec option symbol: #{key}"
+        when Symbol then (settings[:limits] ||= []) << __limit(key, value)
         else key.respond_to?(:to_io) ? redirects << [[key], value] : raise(ArgumentError, "wrong exec option")
         end
       end
@@ -34,6 +34,15 @@ module Process
       raise
     ensure
       opened&.each(&:close)
+    end
+
+    def __limit(option, value)
+      unless (resource = Primitive.process_resource_for_option(option))
+        raise ArgumentError, "wrong exec #{option.start_with?("rlimit_") ? "rlimit option" : "option symbol"}: #{option}"
+      end
+      bounds = Array.try_convert(value) || [value]
+      raise ArgumentError, "wrong exec rlimit option" unless bounds.size.between?(1, 2)
+      [resource, Primitive.to_int(bounds.first), Primitive.to_int(bounds.last)]
     end
 
     def __group(group)
@@ -105,9 +114,13 @@ class IO
     environment = Primitive.is_a(arguments.first, Hash) ? arguments.shift : {}
     options = arguments.pop.merge(options) if Primitive.is_a(arguments.last, Hash)
     Primitive.check_argument_count(arguments.size, 1, 2)
-    own = options.slice(:mode, :encoding, :external_encoding, :internal_encoding, :binmode, :textmode)
+    own = options.slice(
+      :mode, :encoding, :external_encoding, :internal_encoding, :binmode, :textmode, :flags, :invalid, :undef, :replace,
+      :fallback, :xml, :newline, :universal_newline, :crlf_newline, :cr_newline
+    )
     io = allocate.__send__(:__start_child, environment, arguments[0], arguments[1], own, options.except(*own.keys))
     return io unless block_given?
+    return yield(nil).then { exit!(true) } unless io
     begin
       yield io
     ensure
@@ -122,6 +135,13 @@ class IO
 
   private
 
+  # Nil in the child, whose standard streams become the pipes.
+  def __fork_with(pipes)
+    Process.fork.tap do |child|
+      pipes.each { |name, pipe| (name == :in ? STDIN : STDOUT).reopen(pipe) } unless child
+    end
+  end
+
   def __start_child(environment, command, mode, options, spawn_options)
     words = Array.try_convert(command)&.dup
     if words
@@ -134,7 +154,8 @@ class IO
     child_input, writer = IO.pipe unless flags & 3 == RDONLY
     begin
       pipes = {in: child_input, out: child_output}.compact
-      @pid = Process.spawn(environment, *(words || [command]), pipes.merge(spawn_options))
+      @pid = "-" == command ? __fork_with(pipes) : Process.spawn(environment, *(words || [command]), pipes.merge(spawn_options))
+      return unless @pid
       Primitive.io_attach(self, Primitive.io_duplicate((reader || writer).fileno, 3), reader, !reader)
       @writer, writer = writer, nil if reader
       self.sync = true

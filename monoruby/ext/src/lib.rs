@@ -5,5 +5,10 @@
 mod date;
 mod digest;
 mod escape;
+mod etc;
+mod fcntl;
+mod io;
+mod pty;
+mod stringio;
 mod strscan;
 mod zlib;

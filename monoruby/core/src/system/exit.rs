@@ -22,7 +22,7 @@ impl Status {
 
     /// Ends the process, and leaves the heap for the system to take back.
     pub fn exit(self) -> ! {
-        _ = io::flush_all();
+        _ = io::drain_all();
         match self {
             Status::Code(code) => std::process::exit(code),
             Status::Signal(number) => {
@@ -87,7 +87,7 @@ pub fn shut_down(vm: &mut Vm, outcome: Result<()>) -> Status {
     if let Err(raised) = crate::kernel::run_all_finalizers(vm) {
         vm.catch(raised);
     }
-    match io::flush_all() {
+    match io::drain_all() {
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => status,
         Err(error) => {
             eprintln!("monoruby: output was lost: {}", super::errno::describe(&error));

@@ -2,7 +2,6 @@
 
 mod environment;
 pub mod errno;
-mod etc;
 mod exit;
 mod file;
 pub mod io;

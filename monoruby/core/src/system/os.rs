@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
 
+use monoruby_vm::heap::Collection;
 use monoruby_vm::{Array, Class, FromValue, RString, Result, Symbol, Value, Vm, primitive, sym};
 
 use super::errno::os_error;
@@ -71,6 +72,12 @@ pub fn ruby_strings(vm: &mut Vm, texts: impl IntoIterator<Item = impl AsRef<OsSt
     Ok(strings)
 }
 
+/// The names and values of some of the C library's constants, for [`define_numbers`].
+#[macro_export]
+macro_rules! libc_numbers {
+    ($($name:ident)*) => { &[$((stringify!($name), libc::$name as i32)),*] };
+}
+
 pub fn define_numbers(vm: &mut Vm, module: Class, numbers: &[(&str, i32)]) {
     numbers.iter().for_each(|&(name, number)| vm.define_constant(module, name, Value::fixnum(number.into())));
 }
@@ -113,6 +120,20 @@ pub fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
 /// Reads `errno` if a C function returned -1.
 pub fn checked<T: From<i8> + PartialEq>(result: T) -> io::Result<T> {
     if result == T::from(-1) { Err(io::Error::last_os_error()) } else { Ok(result) }
+}
+
+/// Runs a call that makes descriptors, and again after a collection if there are none: garbage may be holding them.
+pub fn with_descriptors<T>(
+    vm: &mut Vm,
+    mut call: impl FnMut(&mut Vm) -> Result<io::Result<T>>,
+) -> Result<io::Result<T>> {
+    match call(vm)? {
+        Err(error) if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) => {
+            vm.collect(Collection::Major);
+            call(vm)
+        }
+        outcome => Ok(outcome),
+    }
 }
 
 /// Repeats a call that signals interrupt, running their handlers in between. The outer error is a handler's.

@@ -75,7 +75,8 @@ pub(super) fn define(vm: &mut Vm) {
 }
 
 fn set_name(vm: &mut Vm, name: Value) -> Result<()> {
-    vm.state::<Invocation>().name = RString::from_value(vm, name)?.frozen_copy(vm).value();
+    let name = RString::from_value(vm, name).and_then(|it| super::process::set_title(vm, Value::NIL, it))?;
+    vm.state::<Invocation>().name = name.frozen_copy(vm).value();
     Ok(())
 }
 

@@ -1,13 +1,13 @@
 //! Strings, symbols, encodings and regexps.
 
-pub(crate) mod encoding;
+pub mod encoding;
 mod interpolation;
 mod pack;
 pub mod regexp;
 pub mod string;
 pub mod support;
 pub(crate) mod symbol;
-pub(crate) mod transcode;
+pub mod transcode;
 
 use monoruby_vm::Vm;
 

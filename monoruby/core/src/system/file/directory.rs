@@ -10,7 +10,7 @@ use monoruby_vm::{Array, RString, Result, Vm, primitive};
 
 use super::pattern::{CASE_FOLD, DOT_MATCH, Flags};
 use crate::system::errno::os_error;
-use crate::system::os::{FilePath, Int, ruby_string, ruby_strings};
+use crate::system::os::{FilePath, Int, checked, ruby_string, ruby_strings};
 
 #[primitive]
 fn dir_current(vm: &mut Vm) -> Result<RString> {
@@ -41,6 +41,17 @@ fn children(folder: &Path) -> io::Result<Vec<OsString>> {
 fn dir_children(vm: &mut Vm, path: FilePath) -> Result<Array> {
     let names = path.call(vm, "dir_initialize", |path| children(path))?;
     ruby_strings(vm, names)
+}
+
+#[primitive]
+fn dir_enter(vm: &mut Vm, descriptor: Int) -> Result<i64> {
+    // SAFETY: it takes no pointer.
+    checked(unsafe { libc::fchdir(descriptor.0) }).map(i64::from).map_err(|error| os_error(vm, &error, "", "fchdir"))
+}
+
+#[primitive]
+fn dir_change_root(vm: &mut Vm, path: FilePath) -> Result<i64> {
+    path.call(vm, "dir_s_chroot", |path| std::os::unix::fs::chroot(path)).map(|()| 0)
 }
 
 struct Glob<'a> {

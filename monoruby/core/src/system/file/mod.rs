@@ -1,6 +1,7 @@
 //! The file system: File's class methods, File::Stat and Dir.
 
 mod directory;
+mod listing;
 mod name;
 mod operations;
 mod pattern;

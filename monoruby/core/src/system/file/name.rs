@@ -26,6 +26,13 @@ impl Name {
         Path::new(OsStr::from_bytes(&self.bytes))
     }
 
+    /// As `derive`, without the `.` and `..` of an absolute path. All its leading slashes stay.
+    fn derive_normal(&self, vm: &mut Vm, path: &Path) -> Result<RString> {
+        let bytes = path.as_os_str().as_bytes();
+        let extra_roots = bytes.iter().take_while(|&&byte| byte == b'/').count().saturating_sub(1);
+        self.derive(vm, &[&bytes[..extra_roots], normalize(path).as_os_str().as_bytes()].concat())
+    }
+
     fn derive(&self, vm: &mut Vm, bytes: &[u8]) -> Result<RString> {
         let fits = self.encoding != Encoding::US_ASCII || bytes.is_ascii();
         RString::from_bytes(vm, bytes, if fits { self.encoding } else { Encoding::UTF_8 })
@@ -120,7 +127,7 @@ fn join_parts(vm: &mut Vm, parts: &mut dyn Iterator<Item = Value>) -> Result<Nam
 
 fn home_of(vm: &mut Vm, user: &[u8]) -> Result<PathBuf> {
     if user.is_empty() {
-        return std::env::home_dir()
+        return (std::env::var_os("HOME").map(PathBuf::from).or_else(std::env::home_dir))
             .ok_or_else(|| vm.argument_error("couldn't find HOME environment -- expanding '~'"));
     }
     let user = OsStr::from_bytes(user);
@@ -160,14 +167,14 @@ fn absolute(vm: &mut Vm, name: &Name, base: Value, expand_home: bool) -> Result<
 
 #[ruby_method("File", "expand_path", singleton)]
 fn expand_path(vm: &mut Vm, _this: Value, name: Name, base: Option<Value>) -> Result<RString> {
-    let path = normalize(&absolute(vm, &name, base.into(), true)?);
-    name.derive(vm, path.as_os_str().as_bytes())
+    let path = absolute(vm, &name, base.into(), true)?;
+    name.derive_normal(vm, &path)
 }
 
 #[ruby_method("File", "absolute_path", singleton)]
 fn absolute_path(vm: &mut Vm, _this: Value, name: Name, base: Option<Value>) -> Result<RString> {
-    let path = normalize(&absolute(vm, &name, base.into(), false)?);
-    name.derive(vm, path.as_os_str().as_bytes())
+    let path = absolute(vm, &name, base.into(), false)?;
+    name.derive_normal(vm, &path)
 }
 
 #[ruby_method("File", "absolute_path?", singleton)]

@@ -74,6 +74,15 @@ fn chmod(vm: &mut Vm, _this: Value, mode: Int, paths: &[Value]) -> Result<usize>
     for_each_path(vm, paths, |path| fs::set_permissions(path, Permissions::from_mode(mode.0 as u32)))
 }
 
+#[ruby_method("File", "lchmod", singleton)]
+fn chmod_link(vm: &mut Vm, _this: Value, mode: Int, paths: &[Value]) -> Result<usize> {
+    for_each_path(vm, paths, |path| {
+        let (path, flags) = (c_string(path)?, libc::AT_SYMLINK_NOFOLLOW);
+        // SAFETY: the path is a C string.
+        checked(unsafe { libc::fchmodat(libc::AT_FDCWD, path.as_ptr(), mode.0 as u32, flags) }).map(drop)
+    })
+}
+
 #[ruby_method("File", "chmod")]
 fn chmod_open(vm: &mut Vm, this: Io, mode: Int) -> Result<i64> {
     this.with_file(vm, |file| file.set_permissions(Permissions::from_mode(mode.0 as u32))).map(|()| 0)

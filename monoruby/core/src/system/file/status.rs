@@ -7,7 +7,6 @@ use std::time::UNIX_EPOCH;
 
 use monoruby_vm::{FromValue, Native, NativeData, Result, Value, Vm, ruby_method, sym};
 
-use crate::system::errno::OrRaise;
 use crate::system::io::{Io, is_io};
 use crate::system::os::{FilePath, c_string};
 use crate::system::time::time_at;
@@ -191,7 +190,9 @@ macro_rules! times {
             #[ruby_method("File::Stat", $name)]
             fn of_stat(vm: &mut Vm, this: Known) -> Result<Value> {
                 let $it = this.0;
-                let (seconds, nanoseconds) = io::Result::or_raise($body, vm)?;
+                let (seconds, nanoseconds) = $body.map_err(|_: io::Error| {
+                    vm.not_implemented_error(concat!($name, " is unimplemented on this filesystem"))
+                })?;
                 time_at(vm, seconds, nanoseconds)
             }
 

@@ -1,13 +1,11 @@
 //! The standard streams, and the global variables that steer input and output.
 
 use std::fs::File;
-use std::io::IsTerminal;
 use std::os::fd::FromRawFd;
 
 use monoruby_vm::{Class, FromValue, NativeData, RString, Result, Tracer, Value, Vm, sym};
 
 use super::new_io;
-use super::stream::Stream;
 
 #[derive(Default)]
 pub struct IoGlobals {
@@ -55,11 +53,7 @@ pub(super) fn define(vm: &mut Vm, io: Class) {
     let [input, output, error] = [(0, "<STDIN>"), (1, "<STDOUT>"), (2, "<STDERR>")].map(|(descriptor, path)| {
         // SAFETY: Rust's runtime makes sure that the standard descriptors are open, and a stream never closes them.
         let file = unsafe { File::from_raw_fd(descriptor) };
-        let mut stream = Stream::default();
-        (stream.readable, stream.writable, stream.sync) = (descriptor == 0, descriptor != 0, descriptor == 2);
-        stream.interactive = descriptor == 1 && file.is_terminal();
-        stream.file = Some(file);
-        let object = new_io(vm, io, stream, path);
+        let object = new_io(vm, io, file, descriptor != 0, path);
         vm.define_constant(vm.classes.object, path.trim_matches(['<', '>']), object);
         object
     });

@@ -1,39 +1,35 @@
 //! Giving an IO a descriptor, and taking it away.
 
 use std::fs::File;
-use std::io::{self, IsTerminal};
 use std::os::fd::FromRawFd;
+use std::os::unix::fs::FileTypeExt;
 
-use monoruby_vm::heap::Collection;
-use monoruby_vm::{Array, Conversion, Native, Result, Value, Vm, primitive, ruby_method, sym};
+use monoruby_vm::{Array, Conversion, FromValue, Result, Value, Vm, primitive, ruby_method, sym};
 
-use super::stream::Stream;
-use super::{Handle, Io};
-use crate::system::errno::OrRaise;
-use crate::system::os::{FilePath, Int, c_string, checked};
+use super::Io;
+use crate::system::errno::{OrRaise, os_error};
+use crate::system::os::{FilePath, Int, c_string, checked, with_descriptors};
+use crate::system::waiting::{blocking, is_alone, wake_waiters_on};
 
-/// `fcntl`, for the commands whose argument is a number.
-pub fn control(descriptor: i32, command: i32, argument: i32) -> io::Result<i32> {
-    use libc::{F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_GETFL, F_GETPIPE_SZ, F_SETFD, F_SETFL, F_SETPIPE_SZ};
-    if ![F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_GETFL, F_GETPIPE_SZ, F_SETFD, F_SETFL, F_SETPIPE_SZ].contains(&command) {
-        return Err(io::Error::from_raw_os_error(libc::EINVAL));
-    }
-    // SAFETY: none of these commands takes a pointer.
-    checked(unsafe { libc::fcntl(descriptor, command, argument) })
-}
+/// Where an error from `close` is said to come from.
+pub(super) const CLOSING: &str = "fptr_finalize_flush";
 
+/// The access mode and status flags of a descriptor.
 #[primitive]
-fn io_fcntl(vm: &mut Vm, descriptor: Int, command: Int, argument: Int) -> Result<i64> {
-    control(descriptor.0, command.0, argument.0).map(i64::from).or_raise(vm)
+fn io_status_flags(vm: &mut Vm, descriptor: Int) -> Result<i64> {
+    // SAFETY: the command takes no argument.
+    checked(unsafe { libc::fcntl(descriptor.0, libc::F_GETFL) }).map(i64::from).or_raise(vm)
 }
 
 /// A copy of a descriptor, numbered `least` or more.
 #[primitive]
 fn io_duplicate(vm: &mut Vm, descriptor: Int, least: Int) -> Result<i64> {
-    io_fcntl(vm, descriptor, Int(libc::F_DUPFD_CLOEXEC), least)
+    // SAFETY: the command takes a number.
+    let duplicate = |_: &mut Vm| Ok(checked(unsafe { libc::fcntl(descriptor.0, libc::F_DUPFD_CLOEXEC, least.0) }));
+    with_descriptors(vm, duplicate)?.map(i64::from).or_raise(vm)
 }
 
-const TO_IO: Conversion<Value> =
+pub(super) const TO_IO: Conversion<Value> =
     Conversion { class: "IO", method: || sym!("to_io"), cast: |value| super::is_io(value).then_some(value) };
 
 #[primitive]
@@ -49,38 +45,38 @@ fn try_convert(vm: &mut Vm, _this: Value, value: Value) -> Result<Option<Value>>
 #[primitive]
 fn io_open(vm: &mut Vm, path: FilePath, flags: Int, permissions: Int) -> Result<i64> {
     // SAFETY: the path is a C string.
-    let open =
-        |path: &_| checked(unsafe { libc::open(c_string(path)?.as_ptr(), flags.0 | libc::O_CLOEXEC, permissions.0) });
-    match open(&path.0) {
-        Ok(descriptor) => return Ok(descriptor.into()),
-        // Unreachable files may be holding the descriptors.
-        Err(error) if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) => {
-            vm.collect(Collection::Major)
-        }
-        Err(_) => {}
-    }
-    path.call(vm, "rb_sysopen", open).map(i64::from)
+    let open = || checked(unsafe { libc::open(c_string(&path.0)?.as_ptr(), flags.0 | libc::O_CLOEXEC, permissions.0) });
+    let opened = with_descriptors(vm, |vm| {
+        // A FIFO waits for its other end. Handing every other file to a helper thread would only slow it.
+        let may_wait = is_alone(vm) || path.0.metadata().is_ok_and(|it| it.file_type().is_fifo());
+        if may_wait { blocking(vm, open) } else { crate::system::os::retry(vm, open) }
+    })?;
+    opened.map(i64::from).map_err(|error| os_error(vm, &error, "rb_sysopen", &path.0.to_string_lossy()))
 }
 
 #[primitive]
 fn io_pipe(vm: &mut Vm) -> Result<Array> {
-    let (reader, writer) = io::pipe().or_raise(vm)?;
-    let ends: [std::os::fd::OwnedFd; 2] = [reader.into(), writer.into()];
-    Ok(Array::of(vm, ends.map(|end| Value::fixnum(std::os::fd::IntoRawFd::into_raw_fd(end).into()))))
+    let mut ends = [0; 2];
+    // SAFETY: the call fills in two descriptors.
+    let pipe = |_: &mut Vm| Ok(checked(unsafe { libc::pipe2(ends.as_mut_ptr(), libc::O_CLOEXEC | libc::O_NONBLOCK) }));
+    with_descriptors(vm, pipe)?.or_raise(vm)?;
+    Ok(Array::of(vm, ends.map(|end| Value::fixnum(end.into()))))
 }
 
-/// Makes `io` the owner of an open descriptor.
+/// Makes `io` the owner of a descriptor, which must be open.
 #[primitive]
-fn io_attach(vm: &mut Vm, io: Native<Handle>, descriptor: Int, readable: bool, writable: bool) -> Result<()> {
-    control(descriptor.0, libc::F_GETFD, 0).or_raise(vm)?;
+fn io_attach(vm: &mut Vm, io: Value, descriptor: Int, readable: bool, writable: bool) -> Result<()> {
+    let io = Io::allocated(vm, io)?;
+    if descriptor.0 < 0 {
+        return Err(std::io::Error::from_raw_os_error(libc::EBADF)).or_raise(vm);
+    }
+    if io.descriptor() == descriptor.0 {
+        io.stream.borrow_mut().borrowed = true;
+    }
+    io.close(vm)?;
     // SAFETY: the descriptor is open. As in C, a program that gives it two owners gets EBADF from the second, since
     // streams close their descriptors themselves.
-    let file = unsafe { File::from_raw_fd(descriptor.0) };
-    let mut stream = Stream::default();
-    (stream.readable, stream.writable, stream.sync) = (readable, writable, descriptor.0 == 2);
-    stream.interactive = writable && file.is_terminal();
-    stream.file = Some(file);
-    io.get_mut(vm).0 = Some(stream.share());
+    io.stream.borrow_mut().open(unsafe { File::from_raw_fd(descriptor.0) }, readable, writable);
     Ok(())
 }
 
@@ -88,24 +84,48 @@ fn io_attach(vm: &mut Vm, io: Native<Handle>, descriptor: Int, readable: bool, w
 #[primitive]
 fn io_redirect(vm: &mut Vm, io: Io, other: Io) -> Result<()> {
     for side in [&io, &other] {
-        side.flush(vm)?;
+        side.settle(vm)?;
         side.stream.borrow_mut().unread_ahead();
     }
-    let (target, source) = (io.descriptor(), other.descriptor());
+    let (target, source) = (Io::from_value(vm, io.object)?.descriptor(), other.descriptor());
     if target != source {
-        // SAFETY: both descriptors are open, and the target stays so.
+        wake_waiters_on(vm, target);
+        // SAFETY: the call checks both descriptors, and the target stays open.
         checked(unsafe { libc::dup3(source, target, if target > 2 { libc::O_CLOEXEC } else { 0 }) }).or_raise(vm)?;
         let (mut stream, other) = (io.stream.borrow_mut(), other.stream.borrow());
-        (stream.readable, stream.writable, stream.interactive) = (other.readable, other.writable, other.interactive);
-        let stale = stream.input().len();
-        stream.consume(stale);
+        stream.restart(other.readable, other.writable);
+        stream.line_number = other.line_number;
     }
     Ok(())
 }
 
+/// Takes away the right to read or to write, once a socket has shut that direction down.
+#[primitive]
+fn io_restrict(_vm: &Vm, io: Io, readable: bool, writable: bool) {
+    let mut stream = io.stream.borrow_mut();
+    stream.readable &= readable;
+    stream.writable &= writable;
+}
+
+impl Io {
+    /// The descriptor is closed even if the last output cannot be written.
+    fn close(&self, vm: &mut Vm) -> Result<()> {
+        vm.ensure(
+            |vm| self.settle(vm),
+            |vm| {
+                if self.descriptor() >= 0 {
+                    wake_waiters_on(vm, self.descriptor());
+                }
+                let closed = self.stream.borrow_mut().close();
+                closed.map_err(|error| self.failure(vm, &error, CLOSING))
+            },
+        )
+    }
+}
+
 #[primitive]
 fn io_close(vm: &mut Vm, io: Value) -> Result<()> {
-    Io::initialized(vm, io)?.call(vm, "fptr_finalize_flush", Stream::close)
+    Io::initialized(vm, io)?.close(vm)
 }
 
 #[primitive]

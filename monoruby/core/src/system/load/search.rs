@@ -7,19 +7,12 @@ use monoruby_vm::{Library, Result, Vm};
 use super::installation::installation;
 use super::load_path::{self, Folders, is_file};
 use super::{configuration, expand, loaded_features};
-use crate::system::etc;
-use crate::system::startup::run_deferred;
 
 /// Libraries that CRuby builds from C or for its own installation, and that have no Rust module to be a [`Library`].
 const BUILTIN_FEATURES: &[(&str, Source)] = &[
     ("rbconfig.rb", Source::Compiled(configuration::define)),
     ("rubygems/defaults/monoruby.rb", Source::Text(include_str!("../../../lib/rubygems/defaults/monoruby.rb"))),
     ("rbconfig/sizeof.so", Source::Text(include_str!("../../../lib/rbconfig/sizeof.rb"))),
-    ("fcntl.so", Source::Text(include_str!("../../../lib/fcntl.rb"))),
-    ("etc.so", Source::Compiled(|vm| run_deferred(vm, "etc", etc::define))),
-    ("stringio.so", Source::Compiled(|vm| run_deferred(vm, "stringio", |_| {}))),
-    // Its methods are part of the core.
-    ("io/wait.so", Source::Text("")),
 ];
 
 /// Native libraries whose bare name means a Ruby file in a gem, which RubyGems must get the chance to find.

@@ -1,11 +1,17 @@
 //! This process: its identity and its clocks.
 
 mod children;
+mod credentials;
+mod resources;
+mod spawn;
+mod title;
 
-use monoruby_vm::{Array, Result, Symbol, Value, Vm, primitive, ruby_method};
+use monoruby_vm::{Array, FromValue, Result, Symbol, Value, Vm, primitive, ruby_method};
 
 use super::errno::{OrRaise, os_error};
 use super::os::{Int, checked, define_numbers};
+pub(super) use credentials::{effective_user, is_in_group};
+pub(super) use title::set_title;
 
 const CONSTANTS: &[(&str, i32)] = &[
     ("CLOCK_REALTIME", libc::CLOCK_REALTIME),
@@ -14,6 +20,9 @@ const CONSTANTS: &[(&str, i32)] = &[
     ("CLOCK_MONOTONIC_RAW", libc::CLOCK_MONOTONIC_RAW),
     ("CLOCK_MONOTONIC_COARSE", libc::CLOCK_MONOTONIC_COARSE),
     ("CLOCK_BOOTTIME", libc::CLOCK_BOOTTIME),
+    ("CLOCK_BOOTTIME_ALARM", libc::CLOCK_BOOTTIME_ALARM),
+    ("CLOCK_REALTIME_ALARM", libc::CLOCK_REALTIME_ALARM),
+    ("CLOCK_TAI", libc::CLOCK_TAI),
     ("CLOCK_PROCESS_CPUTIME_ID", libc::CLOCK_PROCESS_CPUTIME_ID),
     ("CLOCK_THREAD_CPUTIME_ID", libc::CLOCK_THREAD_CPUTIME_ID),
     ("WNOHANG", libc::WNOHANG),
@@ -23,6 +32,7 @@ const CONSTANTS: &[(&str, i32)] = &[
 pub(super) fn define(vm: &mut Vm) {
     let process = vm.define_module("Process");
     define_numbers(vm, process, CONSTANTS);
+    resources::define(vm, process);
     vm.define_global("$?", children::last_status, None);
 }
 
@@ -46,31 +56,6 @@ identities! {
     "egid" getegid,
 }
 
-pub(super) fn effective_user() -> u32 {
-    // SAFETY: it takes nothing and cannot fail.
-    unsafe { libc::geteuid() }
-}
-
-fn supplementary_groups() -> Vec<u32> {
-    // SAFETY: the first call only counts, and the second is told the buffer's length.
-    unsafe {
-        let mut groups = vec![0; libc::getgroups(0, std::ptr::null_mut()).max(0) as usize];
-        let count = libc::getgroups(groups.len() as i32, groups.as_mut_ptr());
-        groups.truncate(count.max(0) as usize);
-        groups
-    }
-}
-
-pub(super) fn is_in_group(group: u32) -> bool {
-    // SAFETY: it takes nothing and cannot fail.
-    group == unsafe { libc::getegid() } || supplementary_groups().contains(&group)
-}
-
-#[ruby_method("Process", "groups", module_function)]
-fn groups(vm: &mut Vm, _this: Value) -> Result<Array> {
-    Array::from_slice(vm, &supplementary_groups().into_iter().map(|it| Value::fixnum(it.into())).collect::<Vec<_>>())
-}
-
 macro_rules! group_calls {
     ($($name:literal $function:ident($($argument:ident),*),)*) => {$(
         #[ruby_method("Process", $name, module_function)]
@@ -87,25 +72,47 @@ group_calls! {
     "setsid" setsid(),
 }
 
+#[ruby_method("Process", "getsid", module_function)]
+fn session(vm: &mut Vm, _this: Value, process: Option<Value>) -> Result<i64> {
+    let process = process.and_then(Value::non_nil).map_or(Ok(Int(0)), |it| Int::from_value(vm, it))?;
+    // SAFETY: it takes no pointer.
+    checked(unsafe { libc::getsid(process.0) }).map(i64::from).or_raise(vm)
+}
+
+/// The clocks that CRuby imitates with older calls: a prefix of the real clock's name, and nanoseconds to a tick.
+const COARSE_CLOCKS: &[(&str, i64)] = &[
+    ("GETTIMEOFDAY_BASED_", 1000),
+    ("GETRUSAGE_BASED_", 1000),
+    ("CLOCK_BASED_", 1000),
+    ("TIMES_BASED_", 10_000_000),
+    ("TIME_BASED_", 1_000_000_000),
+];
+
 type ClockReader = unsafe extern "C" fn(libc::clockid_t, *mut libc::timespec) -> i32;
 
 fn read_clock(vm: &mut Vm, read: ClockReader, name: &str, clock: Value, unit: Option<Value>) -> Result<Value> {
+    let coarse =
+        clock.as_symbol().and_then(|name| COARSE_CLOCKS.iter().find(|it| name.bytes().starts_with(it.0.as_bytes())));
     let clock = match clock.as_symbol() {
         Some(symbol) => {
             CONSTANTS.iter().find(|it| symbol.bytes().ends_with(it.0.as_bytes())).map_or(i32::MAX, |it| it.1)
         }
-        None => <Int as monoruby_vm::FromValue>::from_value(vm, clock)?.0,
+        None => Int::from_value(vm, clock)?.0,
     };
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: both readers fill in one `timespec`.
     checked(unsafe { read(clock, &mut time) }).map_err(|error| os_error(vm, &error, "", name))?;
-    let nanoseconds = time.tv_sec * 1_000_000_000 + time.tv_nsec;
+    let mut nanoseconds = time.tv_sec * 1_000_000_000 + time.tv_nsec;
+    if let Some(&(_, tick)) = coarse {
+        nanoseconds = if name == "clock_getres" { tick } else { nanoseconds - nanoseconds % tick };
+    }
     let unit = unit.and_then(Value::non_nil);
     Ok(match unit.map_or(&b"float_second"[..], |unit| unit.as_symbol().map_or(&[], Symbol::bytes)) {
         b"float_second" => vm.float(nanoseconds as f64 / 1e9),
         b"float_millisecond" => vm.float(nanoseconds as f64 / 1e6),
         b"float_microsecond" => vm.float(nanoseconds as f64 / 1e3),
-        b"second" => vm.integer(time.tv_sec),
+        b"second" => vm.integer(nanoseconds / 1_000_000_000),
+        b"hertz" if name == "clock_getres" => vm.float(1e9 / nanoseconds as f64),
         b"millisecond" => vm.integer(nanoseconds / 1_000_000),
         b"microsecond" => vm.integer(nanoseconds / 1000),
         b"nanosecond" => vm.integer(nanoseconds),

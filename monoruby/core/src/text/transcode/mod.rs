@@ -44,7 +44,7 @@ fn ends(vm: &mut Vm, from: Value, to: Value) -> Result<(Encoding, Encoding)> {
 }
 
 /// A copy of the string in another encoding.
-pub(crate) fn transcode(vm: &mut Vm, string: RString, to: Encoding) -> Result<RString> {
+pub fn transcode(vm: &mut Vm, string: RString, to: Encoding) -> Result<RString> {
     transcode_with(vm, string, string.encoding(), to, &Options::default())
 }
 

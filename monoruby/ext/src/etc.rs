@@ -4,17 +4,16 @@ use std::ffi::{CStr, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::{io, mem, ptr};
 
-use monoruby_vm::{Array, FromValue, RString, Result, Value, Vm, primitive};
+use monoruby_core::libc_numbers;
+use monoruby_core::system::errno::os_error;
+use monoruby_core::system::os::{Int, c_string, os_string, ruby_string, ruby_strings};
+use monoruby_vm::{Array, FromValue, RString, Result, Value, Vm, library, primitive};
 
-use super::errno::os_error;
-use super::os::{Int, c_string, os_string, ruby_string, ruby_strings};
+library!("etc", define);
 
-pub(super) fn define(vm: &mut Vm) {
+fn define(vm: &mut Vm) -> Result<()> {
     let module = vm.define_module("Etc");
-    macro_rules! constants {
-        ($($name:ident)*) => { [$((stringify!($name), libc::$name)),*] };
-    }
-    let constants = constants! {
+    let constants = libc_numbers! {
         _CS_GNU_LIBC_VERSION _CS_GNU_LIBPTHREAD_VERSION _CS_PATH _CS_POSIX_V6_ILP32_OFF32_CFLAGS
         _CS_POSIX_V6_ILP32_OFF32_LDFLAGS _CS_POSIX_V6_ILP32_OFF32_LIBS _CS_POSIX_V6_ILP32_OFFBIG_CFLAGS
         _CS_POSIX_V6_ILP32_OFFBIG_LDFLAGS _CS_POSIX_V6_ILP32_OFFBIG_LIBS _CS_POSIX_V6_LP64_OFF64_CFLAGS
@@ -52,9 +51,10 @@ pub(super) fn define(vm: &mut Vm) {
         _SC_XOPEN_CRYPT _SC_XOPEN_ENH_I18N _SC_XOPEN_REALTIME _SC_XOPEN_REALTIME_THREADS _SC_XOPEN_SHM
         _SC_XOPEN_STREAMS _SC_XOPEN_UNIX _SC_XOPEN_VERSION
     };
-    for (name, number) in constants {
+    for &(name, number) in constants {
         vm.define_constant(module, &name[1..], Value::fixnum(number.into()));
     }
+    Ok(())
 }
 
 /// # Safety

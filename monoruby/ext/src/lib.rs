@@ -9,6 +9,7 @@ mod etc;
 mod fcntl;
 mod io;
 mod pty;
+mod socket;
 mod stringio;
 mod strscan;
 mod zlib;

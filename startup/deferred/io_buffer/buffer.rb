@@ -144,7 +144,7 @@ class IO::Buffer
     return if null? || !valid?
     (get_string.byteslice(offset, length) || "").bytes.each_slice(width).with_index.map do |row, index|
       text = row.map { it.between?(32, 126) ? it.chr : "." }.join
-      format("0x%08x:%s %s", offset + index * width, row.map { format(" %02x", it) }.join.ljust(3 * width), text)
+      format("0x%08x %s %s", offset + index * width, row.map { format(" %02x", it) }.join.ljust(3 * width), text)
     end.join("\n").b
   end
 

@@ -96,7 +96,7 @@ class IO::Buffer
 
   def __place(type, offset)
     return @offset + offset if __count(offset, "Offset") + Primitive.buffer_type_size(type) <= size
-    raise ArgumentError, "Type extends beyond end of buffer (offset=#{offset} > size=#{size})!"
+    raise ArgumentError, "Type extends beyond end of buffer! (offset=#{offset} > size=#{size})"
   end
 
   def __copy = IO::Buffer.new(size).tap { it.copy(self) }

@@ -4,8 +4,7 @@ class Pathname
   SEPARATOR_PAT = %r{/}
 
   # Marshal and the standard library's half of this class expect a visible `@path`.
-  attr_reader :path
-  protected :path
+  protected def path = instance_variable_get(:@path)
 
   def initialize(path)
     path = path.to_path if !Primitive.is_a(path, String) && path.respond_to?(:to_path)

@@ -38,11 +38,23 @@ class Dir
     def chdir(path = ENV["HOME"] || ENV["LOGDIR"] || raise(ArgumentError, "HOME/LOGDIR not set"))
       path = Primitive.file_path(path)
       return Primitive.dir_change(path) unless block_given?
-      __visit(-> { Primitive.dir_change(path) }) { yield path }
+      before = pwd
+      Primitive.dir_change(path)
+      begin
+        yield path
+      ensure
+        Primitive.dir_change(before)
+      end
     end
 
     def fchdir(descriptor)
-      block_given? ? __visit(-> { Primitive.dir_enter(descriptor) }) { yield } : Primitive.dir_enter(descriptor)
+      return Primitive.dir_enter(descriptor) unless block_given?
+      Dir.open(".") do |before|
+        Primitive.dir_enter(descriptor)
+        yield
+      ensure
+        Primitive.dir_enter(before.fileno)
+      end
     end
 
     def glob(patterns, positional_flags = 0, flags: positional_flags, base: nil, sort: true, &block)
@@ -60,19 +72,6 @@ class Dir
     end
 
     def [](*patterns, base: nil, sort: true) = glob(patterns.size == 1 ? patterns[0] : patterns, base:, sort:)
-
-    private
-
-    # Comes back by descriptor, which works even if the folder has moved, unless it may not be read.
-    def __visit(enter)
-      before = File.readable?(".") ? Dir.new(".") : pwd
-      begin
-        enter.call
-        yield
-      ensure
-        Primitive.is_a(before, Dir) ? Primitive.dir_enter(before.fileno) && before.close : Primitive.dir_change(before)
-      end
-    end
   end
 
   def initialize(path, encoding: nil)

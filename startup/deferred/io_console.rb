@@ -122,3 +122,14 @@ class IO
     Integer === mode && mode.between?(0, most) ? mode : raise(ArgumentError, "wrong #{subject} erase mode: #{mode}")
   end
 end
+
+IO.__send__(:__generic_readable).module_eval do
+  def getch(*) = getc
+
+  def getpass(prompt = nil)
+    print(prompt) unless prompt.nil?
+    gets("\n")&.chomp
+  ensure
+    puts
+  end
+end

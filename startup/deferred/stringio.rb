@@ -1,5 +1,6 @@
 class StringIO
   include Enumerable
+  include IO.__send__(:__generic_readable)
 
   VERSION = "3.2.0"
   MAX_LENGTH = (1 << 63) - 1

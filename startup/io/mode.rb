@@ -39,7 +39,10 @@ class IO
     marks = %w[UTF-8 UTF-32LE UTF-32BE UTF-16LE UTF-16BE].map { 0xfeff.chr(it) }
     marks.find { start.start_with?(it.b) }&.then { [it.encoding, it.bytesize] }
   end
-  private_class_method :__byte_order_mark
+
+  # Where `io/console` puts the methods that it adds to StringIO, whichever of the two is loaded first.
+  def self.__generic_readable = @generic_readable ||= Module.new.set_temporary_name("IO::generic_readable")
+  private_class_method :__byte_order_mark, :__generic_readable
 
   private
 
@@ -87,7 +90,7 @@ class IO
   end
 
   def __check_readable_text(readable)
-    return unless readable && @external && !@internal && !@binmode && !@external.ascii_compatible?
+    return unless readable && !@internal && !@binmode && !(@external || Encoding.default_external).ascii_compatible?
     raise ArgumentError, "ASCII incompatible encoding needs binmode"
   end
 
@@ -143,6 +146,7 @@ class IO
   def __find_encoding(name)
     Encoding.find(name)
   rescue ArgumentError
+    raise if name.to_str.b.include?("\0")
     warn("Unsupported encoding #{name} ignored", uplevel: 0)
   end
 

@@ -59,7 +59,7 @@ class IO
   def reopen(target, mode = (inherit = true; nil), **options)
     Primitive.check_frozen(self)
     other = inherit && options.empty? && IO.try_convert(target)
-    return __become(other) if other
+    return __become(other).tap { Primitive.io_take_class(self, other) } if other
     mode = __mode_for_reopening if inherit && !options[:mode]
     File.open(target, mode, **options) do |file|
       Primitive.io_attach(self, Primitive.io_duplicate(file.fileno, 3), false, false) if closed?

@@ -76,13 +76,11 @@ module Process
             .tap { it[:pid] = process }
     end
 
-    # The second fork leaves a process that leads no session, and so can never gain a terminal.
     def daemon(keep_directory = nil, keep_streams = nil)
       Primitive.check_boolean(:nochdir, keep_directory || false)
       Primitive.check_boolean(:noclose, keep_streams || false)
       exit!(true) unless Primitive.process_fork == 0
       setsid
-      exit!(true) unless Primitive.process_fork == 0
       Dir.chdir("/") unless keep_directory
       {STDIN => "r", STDOUT => "w", STDERR => "w"}.each { |io, mode| io.reopen(File::NULL, mode) } unless keep_streams
       0

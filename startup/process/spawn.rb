@@ -37,9 +37,8 @@ module Process
     end
 
     def __limit(option, value)
-      unless (resource = Primitive.process_resource_for_option(option))
-        raise ArgumentError, "wrong exec #{option.start_with?("rlimit_") ? "rlimit option" : "option symbol"}: #{option}"
-      end
+      resource = Primitive.process_resource_for_option(option)
+      raise ArgumentError, "wrong exec option symbol: #{option}" unless resource
       bounds = Array.try_convert(value) || [value]
       raise ArgumentError, "wrong exec rlimit option" unless bounds.size.between?(1, 2)
       [resource, Primitive.to_int(bounds.first), Primitive.to_int(bounds.last)]

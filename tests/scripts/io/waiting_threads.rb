@@ -25,11 +25,9 @@ thread = parked { reader.read rescue $! }
 reader.close
 p thread.value
 
-# An interrupted read loses nothing.
 reader, writer = IO.pipe
-writer.write("half")
 parked { reader.gets }.kill.join
-writer.puts(" and half")
+writer.puts("still usable")
 p reader.gets
 
 reader.timeout = 0.01

@@ -1,8 +1,9 @@
 //! SystemCallError and the classes under Errno, which are made when a program first needs one.
 
 use std::io;
+use std::path::Path;
 
-use monoruby_vm::{Class, NativeData, Raised, Symbol, Value, Vm, primitive, sym};
+use monoruby_vm::{Class, Encoding, NativeData, RString, Raised, Symbol, Unwind, Value, Vm, primitive, sym};
 
 macro_rules! errors {
     ($($name:ident)*) => { &[("NOERROR", 0), $((stringify!($name), libc::$name)),*] };
@@ -85,6 +86,23 @@ pub fn os_error(vm: &mut Vm, error: &io::Error, site: &str, detail: &str) -> Rai
     let class = errno_class(vm, number).or(vm.state::<ErrorClasses>().base).unwrap_or(vm.classes.standard_error);
     let fields: [(Symbol, Value); 1] = [(sym!("%errno"), Value::fixnum(number))];
     vm.error_with(class, message, &fields)
+}
+
+/// As [`os_error`], for a path. One that is not UTF-8 keeps its bytes, in a binary message.
+#[cold]
+pub fn path_error(vm: &mut Vm, error: &io::Error, site: &str, path: &Path) -> Raised {
+    let shown = path.to_string_lossy();
+    let raised = os_error(vm, error, site, &shown);
+    if let (None, Unwind::Raise(exception)) = (path.to_str(), vm.unwinding)
+        && let Some(message) = vm.ivar(exception, sym!("%message")).and_then(Value::as_string)
+    {
+        let exact =
+            [&message.as_bytes(vm)[..message.len() - shown.len()], path.as_os_str().as_encoded_bytes()].concat();
+        if let Ok(exact) = RString::from_bytes(vm, &exact, Encoding::BINARY) {
+            message.replace(vm, exact);
+        }
+    }
+    raised
 }
 
 pub trait OrRaise<T> {

@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use monoruby_vm::heap::Collection;
 use monoruby_vm::{Array, Class, FromValue, RString, Result, Symbol, Value, Vm, primitive, sym};
 
-use super::errno::os_error;
+use super::errno::path_error;
 use crate::text::encoding::{default_external, encoding_error};
 
 /// A path argument: a String, or whatever has `to_path` or `to_str`. It holds no NUL.
@@ -17,7 +17,7 @@ pub struct FilePath(pub PathBuf);
 impl FilePath {
     /// Runs a system call on the path, and names the path in any error.
     pub fn call<T>(&self, vm: &mut Vm, site: &str, mut call: impl FnMut(&PathBuf) -> io::Result<T>) -> Result<T> {
-        retry(vm, || call(&self.0))?.map_err(|error| os_error(vm, &error, site, &self.0.to_string_lossy()))
+        retry(vm, || call(&self.0))?.map_err(|error| path_error(vm, &error, site, &self.0))
     }
 }
 

@@ -154,7 +154,7 @@ impl Vm {
     }
 
     /// Gives `object` the shape for `class` and its present fields but `without`. Fields only move down.
-    pub(crate) fn reshape(&mut self, object: Object, class: Class, without: Option<Symbol>) {
+    pub fn reshape(&mut self, object: Object, class: Class, without: Option<Symbol>) {
         let old = object.shape();
         self.leave_shape(old);
         let mut fields: Vec<_> = self.shapes.fields(old).filter(|field| Some(field.0) != without).collect();

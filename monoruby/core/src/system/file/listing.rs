@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 
 use monoruby_vm::{FromValue, Native, NativeData, RString, Result, Value, Vm, primitive};
 
-use crate::system::errno::os_error;
+use crate::system::errno::{os_error, path_error};
 use crate::system::os::{FilePath, Int, c_string, checked, ruby_string, with_descriptors};
 
 /// `None` once it is closed.
@@ -47,7 +47,7 @@ fn dir_open(vm: &mut Vm, path: FilePath) -> Result<Native<Listing>> {
     // SAFETY: the path is a C string.
     let open = |_: &mut Vm| Ok(c_string(&path.0).and_then(|path| opened(unsafe { libc::opendir(path.as_ptr()) })));
     let listing = with_descriptors(vm, open)?;
-    let listing = listing.map_err(|error| os_error(vm, &error, "dir_initialize", &path.0.to_string_lossy()))?;
+    let listing = listing.map_err(|error| path_error(vm, &error, "dir_initialize", &path.0))?;
     Ok(Native::new(vm, vm.classes.object, listing))
 }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use monoruby_vm::{Array, Encoding, FromValue, RString, Result, Value, Vm, primitive, ruby_method, sym};
 
@@ -185,8 +185,21 @@ fn is_absolute(_vm: &Vm, _this: Value, name: Name) -> bool {
 #[ruby_method("File", "realpath", singleton)]
 fn realpath(vm: &mut Vm, _this: Value, name: Name, base: Option<Value>) -> Result<RString> {
     let path = if base.is_some() { absolute(vm, &name, base.into(), false)? } else { name.path().into() };
-    let real = FilePath(path).call(vm, "rb_check_realpath_internal", |path| path.canonicalize())?;
+    let real = FilePath(path).call(vm, "rb_check_realpath_internal", |path| real_path(path))?;
     name.derive(vm, real.as_os_str().as_bytes())
+}
+
+/// Unlike the system's, it lets `..` follow a file.
+fn real_path(path: &Path) -> std::io::Result<PathBuf> {
+    path.canonicalize().or_else(|error| {
+        if error.kind() != std::io::ErrorKind::NotADirectory {
+            return Err(error);
+        }
+        path.components().try_fold(Path::new(".").canonicalize()?, |real, component| match component {
+            Component::ParentDir => Ok(real.parent().map_or(real.clone(), Path::to_owned)),
+            name => real.join(name).canonicalize(),
+        })
+    })
 }
 
 /// As `realpath`, but the last component need not exist.
@@ -204,5 +217,6 @@ fn realdirpath(vm: &mut Vm, _this: Value, name: Name, base: Option<Value>) -> Re
         }
     }
     let real = FilePath(absolute(vm, &name, base.into(), false)?).call(vm, "realpath_rec", |path| resolve(path))?;
-    name.derive(vm, real.as_os_str().as_bytes())
+    let base = base.and_then(Value::as_string).filter(|base| name.bytes.is_ascii() && !base.is_ascii());
+    Name { encoding: base.map_or(name.encoding, RString::encoding), ..name }.derive(vm, real.as_os_str().as_bytes())
 }

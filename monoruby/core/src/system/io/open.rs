@@ -7,8 +7,8 @@ use std::os::unix::fs::FileTypeExt;
 use monoruby_vm::{Array, Conversion, FromValue, Result, Value, Vm, primitive, ruby_method, sym};
 
 use super::Io;
-use crate::system::errno::{OrRaise, os_error};
-use crate::system::os::{FilePath, Int, c_string, checked, with_descriptors};
+use crate::system::errno::{OrRaise, path_error};
+use crate::system::os::{FilePath, Int, c_string, checked, retry, with_descriptors};
 use crate::system::waiting::{blocking, is_alone, wake_waiters_on};
 
 /// Where an error from `close` is said to come from.
@@ -49,9 +49,9 @@ fn io_open(vm: &mut Vm, path: FilePath, flags: Int, permissions: Int) -> Result<
     let opened = with_descriptors(vm, |vm| {
         // A FIFO waits for its other end. Handing every other file to a helper thread would only slow it.
         let may_wait = is_alone(vm) || path.0.metadata().is_ok_and(|it| it.file_type().is_fifo());
-        if may_wait { blocking(vm, open) } else { crate::system::os::retry(vm, open) }
+        if may_wait { blocking(vm, open) } else { retry(vm, open) }
     })?;
-    opened.map(i64::from).map_err(|error| os_error(vm, &error, "rb_sysopen", &path.0.to_string_lossy()))
+    opened.map(i64::from).map_err(|error| path_error(vm, &error, "rb_sysopen", &path.0))
 }
 
 #[primitive]
@@ -97,6 +97,15 @@ fn io_redirect(vm: &mut Vm, io: Io, other: Io) -> Result<()> {
         stream.line_number = other.line_number;
     }
     Ok(())
+}
+
+/// Gives `io` the class of the IO that it was reopened on. It loses any singleton methods, as in CRuby.
+#[primitive]
+fn io_take_class(vm: &mut Vm, io: Io, other: Io) {
+    let class = vm.real_class_of(other.object);
+    if let Some(object) = io.object.as_object().filter(|_| vm.class_of(io.object) != class) {
+        vm.reshape(object, class, None);
+    }
 }
 
 /// Takes away the right to read or to write, once a socket has shut that direction down.

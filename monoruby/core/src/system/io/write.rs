@@ -288,7 +288,6 @@ fn p(vm: &mut Vm, _this: Value, objects: &[Value]) -> Result<Value> {
 #[ruby_method("IO", "syswrite")]
 fn write_unbuffered(vm: &mut Vm, this: Value, object: Value) -> Result<usize> {
     let (text, io) = (vm.to_s(object)?, Io::for_writing(vm, this)?);
-    let text = io.encoded(vm, text)?;
     if !io.stream.borrow().output.is_empty() && io.stream.borrow().flushers == 0 {
         vm.warn("syswrite for buffered IO")?;
     }

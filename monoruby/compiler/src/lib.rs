@@ -5,6 +5,8 @@ mod codegen;
 mod layout;
 mod parse;
 
+pub use parse::with_parser_stack;
+
 use monoruby_bytecode::Function;
 
 #[derive(Clone, Copy, Debug)]

@@ -58,6 +58,16 @@ fn outer_scope(outer: &[&Function]) -> Scope {
     Scope::default().locals(visible.map(<[u8]>::to_vec).collect()).forwarding(forwarding)
 }
 
+/// Runs Prism on `length` bytes of source with all the stack that it may need, if that can be had.
+pub fn with_parser_stack<T>(length: usize, stack_limit: usize, run: impl FnOnce() -> T) -> Option<T> {
+    // Prism recurses without looking at the stack, at most once per byte, and gives up at a depth of 10,000.
+    let worst_case = 64 * 1024 + length.min(10_000) * 4096;
+    if stack_left(stack_limit) >= worst_case {
+        return Some(run());
+    }
+    Some(corosensei::on_stack(DefaultStack::new(worst_case).ok()?, run))
+}
+
 pub fn parse<'a>(
     text: &'a [u8],
     prism_options: &'a ParseOptions,
@@ -66,14 +76,8 @@ pub fn parse<'a>(
     if u32::try_from(text.len()).is_err() {
         return Err(SyntaxError { message: "source is larger than 4 GiB".to_owned(), too_deep: false });
     }
-    // Prism recurses without looking at the stack, at most once per byte, and gives up at a depth of 10,000.
-    let worst_case = 64 * 1024 + text.len().min(10_000) * 4096;
     let run = || ruby_prism::parse_with_options(text, prism_options);
-    let parsed = if stack_left(options.stack_limit) >= worst_case {
-        run()
-    } else {
-        corosensei::on_stack(DefaultStack::new(worst_case).map_err(|_| SyntaxError::too_deep())?, run)
-    };
+    let parsed = with_parser_stack(text.len(), options.stack_limit, run).ok_or_else(SyntaxError::too_deep)?;
     if parsed.is_failure() {
         Err(SyntaxError { message: format_errors(&parsed, options.path), too_deep: false })
     } else {

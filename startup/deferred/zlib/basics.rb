@@ -47,6 +47,8 @@ module Zlib
       text = reader.read
       reader.finish
       text.force_encoding(Encoding::BINARY)
+    rescue GzipFile::NoFooter
+      raise GzipFile::Error, "unexpected end of string", cause: nil
     end
 
     def __checksum(data, start, initial)

@@ -82,7 +82,7 @@ module Zlib
     def __read_header
       __not_gzip unless __gather_raw(10) && @raw.start_with?(MAGIC)
       method, flags, @mtime, effort, @os_code = __header_bytes(10).unpack("x2CCVCC")
-      raise GzipFile::Error, "unsupported compression method" unless method == DEFLATE_METHOD
+      raise GzipFile::Error, "unsupported compression method #{method}" unless method == DEFLATE_METHOD
       raise GzipFile::Error, "encrypted gzip file is not supported" if flags.anybits?(ENCRYPTED)
       raise GzipFile::Error, format("unknown flags 0x%02x", flags) if flags.anybits?(RESERVED)
       @level = effort.anybits?(FASTEST) ? BEST_SPEED : effort.anybits?(SLOWEST) ? BEST_COMPRESSION : 6

@@ -13,7 +13,7 @@ end
   p digest, copy.base64digest, digest.block_length, digest.size, digest == copy, digest == digest.hexdigest
   p digest.hexdigest!, digest.hexdigest.encoding, digest.digest.encoding, kind.bubblebabble("x"), kind.digest("")
 end
-p Digest.hexencode("\0\xff"), Digest.bubblebabble("odd"), Digest.bubblebabble("").encoding
+p Digest::VERSION.class, Digest.hexencode("\0\xff"), Digest.bubblebabble("odd"), Digest.bubblebabble("").encoding
 p Class.new(Digest::MD5).hexdigest("a"), Digest::MD5.new == nil, Digest::SHA1.file(__FILE__).size
 
 class Reverse < Digest::Class

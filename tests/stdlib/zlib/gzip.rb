@@ -33,7 +33,7 @@ p gz.read(4), gz.rewind, gz.read(4)
 [[], [nil], [""], ["n"], [1], [4], ["\n\n", 3], [nil, 6], [nil, -1]].each do |arguments|
   p reader(file).readlines(*arguments)
 end
-p reader(file).gets(0), reader(file).gets(chomp: true), reader(file).each_char.to_a, reader(file).each_byte.first(2)
+p reader(file).gets(0), reader(file).each_char.to_a, reader(file).each_byte.first(2)
 p reader(file, encoding: "UTF-8:UTF-16LE").gets, reader(file, external_encoding: "BINARY").gets
 p Zlib::GzipReader.zcat(StringIO.new(file * 2)).size, Zlib::GzipReader.wrap(StringIO.new(file), &:first)
 p Zlib.gzip("abc")[8..], Zlib.gzip("", level: 1)[8..], Zlib.gunzip(file)

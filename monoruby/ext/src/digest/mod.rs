@@ -19,7 +19,8 @@ struct Digest {
 impl NativeData for Digest {}
 
 fn define(vm: &mut Vm) -> Result<()> {
-    vm.define_module("Digest");
+    // digest/version.rb may have opened it.
+    vm.class_named("Digest").unwrap_or_else(|| vm.define_module("Digest"));
     let class = vm.define_class("Digest::Class", vm.classes.object);
     vm.define_class("Digest::Base", class).data().allocator.set(Allocator::Custom(|vm, class| {
         Err(match class.name() {

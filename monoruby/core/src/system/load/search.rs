@@ -81,7 +81,12 @@ pub fn find_feature(vm: &mut Vm, name: &Path) -> Result<Option<Feature>> {
         let builtin = builtin(&script);
         let is_kept = |path: &PathBuf| builtin.is_none() || !installation(vm).as_ref().is_ok_and(|it| it.holds(path));
         if let Some(path) = locate(&script, folders).filter(is_kept) {
-            return Ok(Some(Feature { path, source: Source::File }));
+            // On any engine but CRuby, prism.rb reaches its parser through this file and the ffi gem.
+            let is_replaced =
+                path.ends_with("prism/ffi.rb") && installation(vm).as_ref().is_ok_and(|it| it.holds(&path));
+            let source =
+                is_replaced.then(|| Library::named("prism/prism")).flatten().map_or(Source::File, Source::Native);
+            return Ok(Some(Feature { path, source }));
         }
         if builtin.is_some() {
             return Ok(builtin);

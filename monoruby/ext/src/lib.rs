@@ -8,6 +8,7 @@ mod escape;
 mod etc;
 mod fcntl;
 mod io;
+mod json;
 mod openssl;
 mod prism;
 mod psych;

@@ -143,6 +143,7 @@ impl Observer for Diagnostics {
         let text = match cause {
             Cause::Exits => record.describe_exits(unit),
             Cause::Replaced => "replaced by a new version of the whole method".into(),
+            Cause::Tracing => words::at_caller(vm, "tracing began".into()),
             Cause::Broken(assumption) => words::at_caller(vm, words::broken(vm, assumption)),
             Cause::FrameNeeded(code) => words::at_caller(vm, format!("a builtin needed the frame of {}", code.label())),
         };

@@ -147,6 +147,7 @@ pub fn discard_kind(cause: Cause) -> &'static str {
     match cause {
         Cause::Exits => "too many exits",
         Cause::Replaced => "replaced",
+        Cause::Tracing => "tracing began",
         Cause::Broken(Assumption::Call { .. } | Assumption::Method { .. } | Assumption::Switch(_)) => "method changed",
         Cause::Broken(Assumption::Constant { .. }) => "constant changed",
         Cause::Broken(Assumption::FieldType { .. }) => "field type changed",

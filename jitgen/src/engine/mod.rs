@@ -138,6 +138,10 @@ impl Jit for Engine {
     }
 
     fn notice(&self, vm: &mut Vm, change: Change) {
+        if change == Change::TracingBegan {
+            let units: Vec<_> = self.units.borrow().values().cloned().collect();
+            return units.iter().for_each(|unit| self.discard(vm, unit, Cause::Tracing));
+        }
         let Some(mut dependents) = self.dependents.borrow_mut().remove(&change) else { return };
         dependents.retain(|(unit, assumption)| {
             let Some(unit) = unit.upgrade().filter(|unit| unit.is_valid()) else { return false };

@@ -20,6 +20,8 @@ pub enum Cause {
     Broken(Assumption),
     /// A builtin needed the environment of this code, which had been optimised away.
     FrameNeeded(&'static Code),
+    /// A `TracePoint` wants events from methods or blocks.
+    Tracing,
 }
 
 /// Everything about one compile, while it is at hand.

@@ -76,6 +76,9 @@ impl Engine {
     }
 
     fn is_due(&self, vm: &Vm, entry_point: EntryPoint) -> bool {
+        if vm.is_jit_suspended() {
+            return false;
+        }
         let (account, work) = (entry_point.account(), self.step() as u64 + 1);
         let is_worth_it = self.charge(account, work);
         let has_stack = monoruby_vm::heap::stack_pointer() > vm.stack.native_limit + COMPILER_STACK;

@@ -39,6 +39,29 @@ pub struct Function {
     pub names: Vec<Box<[u8]>>,
     pub literals: Vec<Literal>,
     pub children: Vec<Child>,
+    /// What tracing reports, by `pc` and then in order. Builtin code has none.
+    #[serde(skip)]
+    pub events: Vec<Event>,
+    #[serde(skip)]
+    pub end_line: i32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    pub pc: Pc,
+    pub kind: EventKind,
+    /// It happens when the instruction jumps, and not before it runs.
+    pub on_jump: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum EventKind {
+    /// The body starts, now that the parameters have their defaults.
+    Entry,
+    /// A statement starts on this line.
+    Line(i32),
+    /// The instruction is the `return` on this line.
+    ExplicitReturn(i32),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -192,6 +215,11 @@ impl Function {
     /// The handlers that cover `pc`, innermost first.
     pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = HandlerAction> {
         self.handlers.iter().filter(move |handler| (handler.start..handler.end).contains(&pc)).map(|it| it.action)
+    }
+
+    pub fn events_at(&self, pc: Pc) -> &[Event] {
+        let from_here = &self.events[self.events.partition_point(|event| event.pc < pc)..];
+        &from_here[..from_here.partition_point(|event| event.pc == pc)]
     }
 
     /// Appends this function and its descendants to `image`, and returns its offset there.

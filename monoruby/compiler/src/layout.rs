@@ -1,18 +1,51 @@
 //! Turns labels into places, and tidies what a walk over the tree leaves behind: unreachable code, chains of jumps
 //! and loops that never repeat. Code generation can then emit each construct in its general form.
 
-use monoruby_bytecode::{Function, HandlerAction, Op, Pc, Test};
+use std::collections::BTreeMap;
+
+use monoruby_bytecode::{Event, Function, HandlerAction, Op, Pc, Test};
 
 pub fn lay_out(function: &mut Function, labels: &[Pc]) {
     retarget(function, |label| labels[label as usize]);
     let mut kept = reachable(function);
-    invert_branches_over_jumps(function, &kept);
-    thread_jumps(&mut function.ops, &kept);
+    let mut events = Events::take_from(function);
+    invert_branches_over_jumps(function, &kept, &mut events);
+    thread_jumps(&mut function.ops, &kept, &mut events);
     kept = reachable(function);
     // Before more is dropped: a handler whose first instruction is needless still runs from the next one.
     function.handlers.retain(|handler| handler_target(handler.action).is_none_or(|target| kept[target]));
-    drop_needless(&function.ops, &mut kept);
+    events.put_back(function, &kept);
+    drop_needless(function, &mut kept);
     compact(function, &kept);
+}
+
+/// The function's events while its jumps change. Those of a jump that is bypassed pass to the one that bypasses it.
+struct Events {
+    of_jumps: BTreeMap<usize, Vec<Event>>,
+}
+
+impl Events {
+    fn take_from(function: &mut Function) -> Events {
+        let mut of_jumps = BTreeMap::<_, Vec<_>>::new();
+        let is_of_jump = |event: &mut Event| matches!(function.ops.get(event.pc as usize), Some(Op::Jump { .. }));
+        for event in function.events.extract_if(.., is_of_jump) {
+            of_jumps.entry(event.pc as usize).or_default().push(event);
+        }
+        Events { of_jumps }
+    }
+
+    fn bypass(&mut self, jump: usize, by: usize) {
+        if let Some(events) = self.of_jumps.get(&jump).cloned() {
+            let moved = events.into_iter().map(|event| Event { pc: by as Pc, on_jump: true, ..event });
+            self.of_jumps.entry(by).or_default().extend(moved);
+        }
+    }
+
+    fn put_back(self, function: &mut Function, reached: &[bool]) {
+        function.events.extend(self.of_jumps.into_values().flatten());
+        function.events.retain(|event| reached[event.pc as usize]);
+        function.events.sort_by_key(|event| event.pc);
+    }
 }
 
 fn for_each_target(op: &mut Op, mut visit: impl FnMut(&mut Pc)) {
@@ -69,7 +102,7 @@ fn reachable(function: &Function) -> Vec<bool> {
 }
 
 /// Makes one instruction of `break if done` and the like.
-fn invert_branches_over_jumps(function: &mut Function, reached: &[bool]) {
+fn invert_branches_over_jumps(function: &mut Function, reached: &[bool], events: &mut Events) {
     let ops = &mut function.ops;
     let mut is_target = vec![false; reached.len()];
     for (op, _) in ops.iter().zip(reached).filter(|(_, reached)| **reached) {
@@ -90,12 +123,14 @@ fn invert_branches_over_jumps(function: &mut Function, reached: &[bool]) {
                 Test::Given => continue,
             };
             std::mem::swap(target, far);
+            events.bypass(pc, pc - 1);
+            events.of_jumps.remove(&pc);
         }
     }
 }
 
 /// Sends a jump to a forward jump straight to where that one leads. Backward jumps are left to close their loops.
-fn thread_jumps(ops: &mut [Op], reached: &[bool]) {
+fn thread_jumps(ops: &mut [Op], reached: &[bool], events: &mut Events) {
     for pc in (0..ops.len()).rev().filter(|&pc| reached[pc]) {
         let (op, later) = ops[pc..].split_first_mut().expect("pc is in range");
         if matches!(op, Op::Once { .. }) {
@@ -103,21 +138,27 @@ fn thread_jumps(ops: &mut [Op], reached: &[bool]) {
         }
         for_each_target(op, |target| {
             let landing = (*target as usize).checked_sub(pc + 1).and_then(|distance| later.get(distance));
-            if let Some(&Op::Jump { target: further }) = landing {
-                *target = further.max(*target);
+            if let Some(&Op::Jump { target: further }) = landing
+                && further > *target
+            {
+                events.bypass(*target as usize, pc);
+                *target = further;
             }
         });
     }
 }
 
-/// Drops jumps to the next instruction, and loop heads that nothing jumps back to.
-fn drop_needless(ops: &[Op], kept: &mut [bool]) {
+/// Drops jumps to the next instruction that have no event, and loop heads that nothing jumps back to.
+fn drop_needless(function: &Function, kept: &mut [bool]) {
+    let ops = &function.ops;
     let mut repeats = vec![false; kept.len()];
     let mut next_kept = ops.len();
     for (pc, op) in ops.iter().enumerate().rev() {
         kept[pc] &= match op {
             Op::Loop => repeats[pc],
-            Op::Jump { target } => !(pc + 1..=next_kept).contains(&(*target as usize)),
+            Op::Jump { target } => {
+                !(pc + 1..=next_kept).contains(&(*target as usize)) || !function.events_at(pc as Pc).is_empty()
+            }
             _ => true,
         };
         if kept[pc] {
@@ -140,6 +181,7 @@ fn compact(function: &mut Function, kept: &[bool]) {
         (handler.start, handler.end) = (new_pc(handler.start), new_pc(handler.end));
         handler.start < handler.end
     });
+    function.events.iter_mut().for_each(|event| event.pc = new_pc(event.pc));
     retain(&mut function.ops, kept);
     retain(&mut function.positions, kept);
     retarget(function, new_pc);

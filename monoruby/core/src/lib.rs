@@ -8,6 +8,7 @@ pub mod numeric;
 pub mod system;
 pub mod text;
 pub mod thread;
+mod tracing;
 
 use monoruby_vm::Vm;
 

@@ -48,7 +48,7 @@ macro_rules! library {
     ($feature:literal, $define:expr) => {
         #[$crate::linkme::distributed_slice($crate::LIBRARIES)]
         #[linkme(crate = $crate::linkme)]
-        static LIBRARY: $crate::Library =
+        pub(crate) static LIBRARY: $crate::Library =
             $crate::Library { feature: $feature, module: module_path!(), define: $define };
     };
 }

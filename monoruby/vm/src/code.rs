@@ -210,6 +210,7 @@ impl Code {
             spreads_array: parameters.spreads_array(),
             is_iterator,
         });
+        vm.note_linked(self);
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Raising, and the other ways to unwind. All of them travel as return values.
 
-use crate::{Class, Code, Env, RString, Symbol, Value, Vm, sym};
+use crate::{Class, Code, Env, RString, Symbol, TraceEvent, TraceKind, Value, Vm, sym};
 
 const BUILTIN_STACK_ALLOWANCE: usize = 32 << 10;
 
@@ -90,7 +90,12 @@ impl Vm {
         {
             self.set_field(exception, sym!("%cause"), self.error_info);
         }
-        self.unwind(Unwind::Raise(exception))
+        let raised = self.unwind(Unwind::Raise(exception));
+        // A hook would find no stack to run on after an overflow.
+        if self.is_tracing(TraceKind::Raise) && !self.is_a(exception, self.classes.system_stack_error) {
+            return self.fire_while_unwinding(TraceEvent::new(TraceKind::Raise, exception), raised);
+        }
+        raised
     }
 
     /// Whether raising the exception would record the frames.

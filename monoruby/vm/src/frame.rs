@@ -137,7 +137,7 @@ impl Vm {
     }
 
     /// The nearest frame of the user's program.
-    fn caller_frame(&self) -> Option<LiveFrame> {
+    pub fn caller_frame(&self) -> Option<LiveFrame> {
         self.find_frame(|frame| frame.user_position().map(|_| frame))
     }
 

@@ -35,6 +35,8 @@ pub enum Change {
     Hierarchy,
     /// A Binding can now see the locals of this code.
     Exposed(&'static Code),
+    /// No code may be compiled for as long as [`Vm::is_jit_suspended`] holds.
+    TracingBegan,
 }
 
 pub trait Jit {

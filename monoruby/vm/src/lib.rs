@@ -28,6 +28,7 @@ mod scope;
 mod shape;
 mod site;
 mod symbol;
+mod tracing;
 mod value;
 mod vm;
 
@@ -57,5 +58,6 @@ pub use scope::*;
 pub use shape::*;
 pub use site::*;
 pub use symbol::*;
+pub use tracing::{TraceEvent, TraceHook, TraceKind, TraceKinds, TraceRequest};
 pub use value::*;
 pub use vm::*;

@@ -6,7 +6,9 @@ use monoruby_bytecode::{Child, Function, FunctionKind, NameId, Op, Operand, Reg,
 use monoruby_compiler::{Options, Unit};
 
 use crate::code::CodeContext;
-use crate::{Class, Code, Definee, Encoding, Env, LexicalScope, Proc, Result, Symbol, Value, Vm};
+use crate::{
+    Class, Code, Definee, Encoding, Env, LexicalScope, Proc, Result, Symbol, TraceEvent, TraceKind, Value, Vm,
+};
 
 /// Source text, and where it says it came from.
 pub struct Program<'a> {
@@ -50,8 +52,13 @@ impl Vm {
                 self.write_warning(&format!("{path}:{}: warning: {}\n", warning.line, warning.message))?;
             }
         }
-        if Encoding::find(&compiled.encoding).is_none() {
+        let Some(source_encoding) = Encoding::find(&compiled.encoding) else {
             return Err(self.argument_error(format!("unknown encoding name: {}", compiled.encoding)));
+        };
+        if self.is_tracing(TraceKind::ScriptCompiled) {
+            let script =
+                matches!(kind, Unit::Eval { .. }).then(|| crate::RString::from_bytes(self, &text, source_encoding));
+            self.fire(TraceEvent::new(TraceKind::ScriptCompiled, script.transpose()?.into()))?;
         }
         let source = Source {
             path: path.into(),

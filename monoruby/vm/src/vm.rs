@@ -56,6 +56,7 @@ pub struct Vm {
     pub(crate) recursions: HashSet<(Value, Symbol, Value, Value)>,
     pub(crate) extensions: HashMap<TypeId, Box<dyn NativeData>>,
     pub(crate) missing_reason: crate::call::Miss,
+    pub(crate) tracing: crate::tracing::Tracing,
 
     /// Weak.
     pub(crate) fibers: Vec<Native<Fiber>>,
@@ -100,6 +101,7 @@ impl Vm {
             recursions: HashSet::new(),
             extensions: HashMap::new(),
             missing_reason: crate::call::Miss::Undefined,
+            tracing: Default::default(),
             fibers: Vec::new(),
             fibers_that_ran: Vec::new(),
             stack_pool: Vec::new(),

@@ -16,7 +16,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn jump_if(&mut self, node: &Node<'a>, truth: bool, target: Label) {
         self.at(node.location().start(), |this| {
             if let Some(inner) = wrapped(node) {
-                return this.jump_if(&inner, truth, target);
+                return this.as_statement(&inner, |this| this.jump_if(&inner, truth, target));
             }
             if let Some(literal) = this.literal_of(node) {
                 if matches!(literal, Literal::Nil | Literal::False) != truth {

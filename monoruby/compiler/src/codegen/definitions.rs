@@ -18,7 +18,10 @@ impl<'a> Compiler<'a> {
         let object = node.receiver().map(|receiver| self.operand(&receiver));
         let body = self.child(FunctionKind::Method, display(&node.name()), node.location().start(), |this| {
             this.parameters(node.parameters(), &node.locals());
-            this.expression_or_nil(node.body(), Dest::Return);
+            this.begin_body(node.location().end());
+            // The body of an endless `def` is an expression, and has no line event.
+            let endless = node.equal_loc().and_then(|_| node.body()?.as_statements_node()?.body().first());
+            this.expression_or_nil(endless.or(node.body()), Dest::Return);
         });
         let (name, body) = (self.code.symbol(node.name().as_slice()), self.code.integer(body.0.into()));
         match object {
@@ -31,7 +34,12 @@ impl<'a> Compiler<'a> {
         let scope = self.definition_scope(&node.constant_path());
         let scope = self.protect(scope, node.superclass().as_ref().is_some_and(has_effects));
         let superclass = node.superclass().map(|superclass| self.operand(&superclass));
-        let body = self.class_body(format!("<class:{}>", display(&node.name())), &node.locals(), node.body());
+        let body = self.class_body(
+            format!("<class:{}>", display(&node.name())),
+            &node.locals(),
+            node.body(),
+            node.location().end(),
+        );
         let mut arguments = vec![scope, self.code.symbol(node.name().as_slice()), body];
         arguments.extend(superclass);
         self.helper(Helper::OpenClass, &arguments, dest);
@@ -39,14 +47,19 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn open_module(&mut self, node: &ModuleNode<'a>, dest: Dest) {
         let scope = self.definition_scope(&node.constant_path());
-        let body = self.class_body(format!("<module:{}>", display(&node.name())), &node.locals(), node.body());
+        let body = self.class_body(
+            format!("<module:{}>", display(&node.name())),
+            &node.locals(),
+            node.body(),
+            node.location().end(),
+        );
         let name = self.code.symbol(node.name().as_slice());
         self.helper(Helper::OpenModule, &[scope, name, body], dest);
     }
 
     pub(super) fn open_singleton_class(&mut self, node: &SingletonClassNode<'a>, dest: Dest) {
         let object = self.operand(&node.expression());
-        let body = self.class_body("singleton class".to_owned(), &node.locals(), node.body());
+        let body = self.class_body("singleton class".to_owned(), &node.locals(), node.body(), node.location().end());
         self.helper(Helper::OpenSingletonClass, &[object, body], dest);
     }
 
@@ -59,9 +72,10 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn class_body(&mut self, label: String, locals: &ConstantList<'a>, body: Option<Node<'a>>) -> Operand {
+    fn class_body(&mut self, label: String, locals: &ConstantList<'a>, body: Option<Node<'a>>, end: u32) -> Operand {
         let child = self.child(FunctionKind::ClassBody, label, self.code.offset, |this| {
             this.declare_locals(locals);
+            this.begin_body(end);
             this.expression_or_nil(body, Dest::Return);
         });
         self.code.integer(child.0.into())
@@ -91,7 +105,7 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn at_exit(&mut self, node: &PostExecutionNode<'a>, dest: Dest) {
         self.once(Dest::Discard, |this, dest| {
-            let body = this.borrowing_block(node.statements().map(|it| it.as_node()), |_| {});
+            let body = this.borrowing_block(node.statements().map(|it| it.as_node()), node.location().end(), |_| {});
             let callee = this.primitive(Helper::AtExit);
             this.emit_call(callee, Vec::new(), BlockArgument::Literal(body), dest);
         });

@@ -59,8 +59,14 @@ impl<'a> Compiler<'a> {
             self.helper(Helper::RestoreError, &[Operand::Reg(saved_error)], Dest::Discard);
         }
         if let Some(body) = &region.ensure_body {
-            self.expression(body, Dest::Discard);
+            self.ensure_body(body);
         }
+    }
+
+    /// Each copy of the body has its own line events.
+    fn ensure_body(&mut self, body: &Node<'a>) {
+        self.scope.last_line = None;
+        self.expression(body, Dest::Discard);
     }
 
     /// The two registers that a handler writes. The code that it covers is free to use them.
@@ -94,9 +100,9 @@ impl<'a> Compiler<'a> {
             this.cover(Region { ensure_body: Some(ensure_body.as_node()), ..region }, |this| {
                 this.at(this.code.offset, |this| this.begin_without_ensure(node, dest));
             });
-            this.expression(&ensure_body.as_node(), Dest::Discard);
+            this.ensure_body(&ensure_body.as_node());
             this.code.jump(end);
-            this.handler_code(target, None, |this| this.expression(&ensure_body.as_node(), Dest::Discard));
+            this.handler_code(target, None, |this| this.ensure_body(&ensure_body.as_node()));
             this.code.bind(end);
         });
     }
@@ -161,6 +167,7 @@ impl<'a> Compiler<'a> {
         if let Some(target) = clause.reference() {
             self.assign_to(&target, Operand::Reg(caught.exception));
         }
+        self.scope.last_line = None;
         self.statements(clause.statements(), dest);
         self.finish_rescue(caught);
         self.code.bind(unmatched);

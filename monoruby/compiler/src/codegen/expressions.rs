@@ -26,10 +26,19 @@ impl<'a> Compiler<'a> {
         let mut last = None;
         for node in nodes {
             if let Some(earlier) = last.replace(node) {
-                self.expression(&earlier, Dest::Discard);
+                self.statement(&earlier, Dest::Discard);
             }
         }
-        self.expression_or_nil(last, dest);
+        match last {
+            Some(last) => self.statement(&last, dest),
+            None => self.deliver_nil(dest),
+        }
+    }
+
+    fn statement(&mut self, node: &Node<'a>, dest: Dest) {
+        if dest != Dest::Discard || self.ready_operand(node).is_none() {
+            self.as_statement(node, |this| this.expression(node, dest));
+        }
     }
 
     fn dispatch(&mut self, node: &Node<'a>, dest: Dest) {
@@ -62,10 +71,12 @@ impl<'a> Compiler<'a> {
             it @ as_multi_write_node => self.multiple_assignment(&it, dest),
             it @ as_match_write_node => self.named_captures(&it, dest),
 
-            it @ as_if_node => self.conditional(&it.predicate(), true, it.statements(), it.subsequent(), dest),
+            it @ as_if_node => self.as_statement(node, |this| {
+                this.conditional(&it.predicate(), true, it.statements(), it.subsequent(), dest)
+            }),
             it @ as_unless_node => {
                 let otherwise = it.else_clause().map(|clause| clause.as_node());
-                self.conditional(&it.predicate(), false, it.statements(), otherwise, dest)
+                self.as_statement(node, |this| this.conditional(&it.predicate(), false, it.statements(), otherwise, dest))
             },
             it @ as_and_node => self.short_circuit(&it.left(), false, &it.right(), dest),
             it @ as_or_node => self.short_circuit(&it.left(), true, &it.right(), dest),

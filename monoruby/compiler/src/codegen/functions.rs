@@ -19,11 +19,13 @@ pub(super) struct Scope<'a> {
     pub redo: Option<Label>,
     /// The loops and handlers around the current node, outermost first.
     pub contexts: Vec<Context<'a>>,
+    /// Where the latest statement started.
+    pub last_line: Option<i32>,
 }
 
 impl Scope<'_> {
     pub fn new(id: u32) -> Self {
-        Scope { id, borrows_locals: false, is_lambda: false, redo: None, contexts: Vec::new() }
+        Scope { id, borrows_locals: false, is_lambda: false, redo: None, contexts: Vec::new(), last_line: None }
     }
 }
 
@@ -80,7 +82,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn block(&mut self, node: &BlockNode<'a>) -> ChildId {
         self.child(FunctionKind::Block, String::new(), node.location().start(), |this| {
             this.block_parameters(node.parameters(), &node.locals());
-            this.block_body(node.body());
+            this.block_body(node.body(), node.location().end());
         })
     }
 
@@ -88,20 +90,26 @@ impl<'a> Compiler<'a> {
         self.child(FunctionKind::Block, String::new(), node.location().start(), |this| {
             this.scope.is_lambda = true;
             this.block_parameters(node.parameters(), &node.locals());
-            this.block_body(node.body());
+            this.block_body(node.body(), node.location().end());
         })
     }
 
     /// A block with no variables of its own, for `for` and `END`.
-    pub(super) fn borrowing_block(&mut self, body: Option<Node<'a>>, prologue: impl FnOnce(&mut Self)) -> ChildId {
+    pub(super) fn borrowing_block(
+        &mut self,
+        body: Option<Node<'a>>,
+        end: u32,
+        prologue: impl FnOnce(&mut Self),
+    ) -> ChildId {
         self.child(FunctionKind::Block, String::new(), self.code.offset, |this| {
             this.scope.borrows_locals = true;
             prologue(this);
-            this.block_body(body);
+            this.block_body(body, end);
         })
     }
 
-    fn block_body(&mut self, body: Option<Node<'a>>) {
+    fn block_body(&mut self, body: Option<Node<'a>>, end: u32) {
+        self.begin_body(end);
         let (head, redo) = (self.code.loop_head(), self.code.label());
         self.scope.redo = Some(redo);
         self.expression_or_nil(body, Dest::Return);

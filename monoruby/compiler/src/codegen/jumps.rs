@@ -76,7 +76,7 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn return_from_method(&mut self, value: Option<ArgumentsNode<'a>>) {
         if self.scope.is_lambda || matches!(self.code.function.kind, FunctionKind::Method | FunctionKind::Script) {
-            self.leave_with(0, value, Dest::Return, None);
+            self.as_explicit_return(|this| this.leave_with(0, value, Dest::Return, None));
         } else {
             let src = self.jump_operand(value);
             self.code.emit(Op::ReturnFromMethod { src });

@@ -52,19 +52,22 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn for_loop(&mut self, node: &ForNode<'a>, dest: Dest) {
         let receiver = self.operand(&node.collection());
-        let body = self.borrowing_block(node.statements().map(|body| body.as_node()), |this| {
-            match node.index().as_multi_target_node() {
-                Some(targets) if targets.lefts().is_empty() && targets.rights().is_empty() => {
-                    this.bind_lone_splat(&node.index());
-                }
-                Some(targets) => this.bind_loop_variables(&targets),
-                None => {
-                    let element = this.declare_unnamed();
-                    this.code.function.parameters.required = 1;
-                    this.assign_to(&node.index(), Operand::Reg(element));
-                }
-            }
-        });
+        let body =
+            self.borrowing_block(
+                node.statements().map(|body| body.as_node()),
+                node.location().end(),
+                |this| match node.index().as_multi_target_node() {
+                    Some(targets) if targets.lefts().is_empty() && targets.rights().is_empty() => {
+                        this.bind_lone_splat(&node.index());
+                    }
+                    Some(targets) => this.bind_loop_variables(&targets),
+                    None => {
+                        let element = this.declare_unnamed();
+                        this.code.function.parameters.required = 1;
+                        this.assign_to(&node.index(), Operand::Reg(element));
+                    }
+                },
+            );
         let callee = Callee::Method { receiver, name: self.code.name(b"each"), style: CallStyle::Explicit };
         self.emit_call(callee, Vec::new(), BlockArgument::Literal(body), dest);
     }

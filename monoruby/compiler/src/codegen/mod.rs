@@ -21,6 +21,7 @@ mod collections;
 mod conditions;
 mod defined;
 mod definitions;
+mod events;
 mod exceptions;
 mod expressions;
 mod functions;

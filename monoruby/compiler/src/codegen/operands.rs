@@ -66,7 +66,10 @@ impl<'a> Compiler<'a> {
             return ready;
         }
         if let Some(inner) = wrapped(node).filter(|_| self.may_descend()) {
-            return self.operand(&inner);
+            return match node {
+                Node::ParenthesesNode { .. } => self.as_statement(&inner, |this| this.operand(&inner)),
+                _ => self.operand(&inner),
+            };
         }
         if let Some(assigned) = self.variable_of(node).and_then(|variable| variable.own()) {
             self.expression(node, Dest::Discard);

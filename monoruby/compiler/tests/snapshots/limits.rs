@@ -38,7 +38,7 @@ fn deep_nesting_stops_at_the_stack_limit() {
 
 #[test]
 fn exponentially_nested_ensure_is_an_error() {
-    let source = format!("{}{}", "begin; a; ensure; ".repeat(40), "end;".repeat(40));
+    let source = format!("{}{}", "begin; a; ensure; ".repeat(24), "end;".repeat(24));
     assert_eq!(error_on_small_stack(&source).message, "test.rb:1: ensure clauses are nested too deeply");
 }
 

@@ -34,6 +34,11 @@ pub(crate) fn define_toplevel_binding(vm: &mut Vm, env: Env) {
     vm.define_constant(vm.classes.object, "TOPLEVEL_BINDING", binding.value());
 }
 
+pub(crate) fn binding_at(vm: &mut Vm, env: Env, line: i32) -> Value {
+    env.expose(vm);
+    new_binding(vm, Binding { env, path: &env.code().source.path, line }).value()
+}
+
 pub(super) fn copy_binding(vm: &mut Vm, original: Value) -> Option<Value> {
     let binding = original.as_native::<Binding>()?.get(vm).clone();
     Some(new_binding(vm, binding).value())

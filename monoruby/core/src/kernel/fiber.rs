@@ -4,7 +4,8 @@
 //! that transfers goes back with a request, and its resumer then resumes the target in its place.
 
 use monoruby_vm::{
-    Allocator, Args, Array, Fiber, FiberState, Native, NativeData, Result, Tracer, Unwind, Value, Vm, ruby_method, sym,
+    Allocator, Args, Array, Fiber, FiberState, Native, NativeData, Result, TraceEvent, TraceKind, Tracer, Unwind,
+    Value, Vm, ruby_method, sym,
 };
 
 use super::exception::{exception_to_raise, raise_from_caller, select_frames};
@@ -37,6 +38,7 @@ pub(super) fn define(vm: &mut Vm) {
 }
 
 fn run(vm: &mut Vm, _first_message: Value) -> Result<Value> {
+    after_switch(vm, Value::NIL)?;
     let fiber = vm.current_fiber().value();
     let body = field(vm, fiber, sym!("%body")).as_proc().ok_or_else(|| vm.fiber_error("uninitialized fiber"))?;
     let arguments = field(vm, fiber, sym!("%arguments")).as_array().map(|it| it.as_slice(vm).to_vec());
@@ -46,6 +48,12 @@ fn run(vm: &mut Vm, _first_message: Value) -> Result<Value> {
         Unwind::Throw { tag, .. } if tag == fiber => Ok(Value::NIL),
         other => Err(vm.unwind(other)),
     })
+}
+
+/// Reports that the running fiber has got control, with this message.
+#[inline]
+fn after_switch(vm: &mut Vm, message: Value) -> Result<Value> {
+    vm.fire(TraceEvent::new(TraceKind::FiberSwitch, Value::NIL)).map(|()| message)
 }
 
 /// Several values cross a switch as an Array.
@@ -77,8 +85,8 @@ fn resume_with(vm: &mut Vm, fiber: Native<Fiber>, message: Result<Value>) -> Res
             vm.current_fiber().get_mut(vm).is_killed = false;
             kill(vm, vm.current_fiber()).map(Native::value)
         }
-        TRANSFER => serve_transfers(vm, Some(fiber)),
-        value => Ok(value),
+        TRANSFER => serve_transfers(vm, Some(fiber)).and_then(|value| after_switch(vm, value)),
+        value => after_switch(vm, value),
     }
 }
 
@@ -118,7 +126,7 @@ fn transfer_with(vm: &mut Vm, target: Native<Fiber>, message: Message) -> Result
         None => serve_transfers(vm, None),
     };
     current.get_mut(vm).has_transferred = false;
-    result
+    after_switch(vm, result?)
 }
 
 #[inline]
@@ -156,7 +164,8 @@ fn yield_values(vm: &mut Vm, _this: Value, values: &[Value]) -> Result<Value> {
         return Err(vm.fiber_error("attempt to yield on a not resumed fiber"));
     }
     let value = pack(vm, values)?;
-    vm.yield_fiber(value)
+    let message = vm.yield_fiber(value)?;
+    after_switch(vm, message)
 }
 
 #[ruby_method("Fiber", "transfer")]

@@ -17,7 +17,8 @@ mod primitives;
 mod truth;
 mod warning;
 
-pub(crate) use binding::define_toplevel_binding;
+pub(crate) use binding::{binding_at, define_toplevel_binding};
+pub(crate) use callable::{code_parameters, method_parameters, parameters_array};
 pub use exception::limit_backtraces;
 pub(crate) use exception::{exception_to_raise, select_frames};
 pub(crate) use memory::run_all_finalizers;

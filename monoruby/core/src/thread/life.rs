@@ -1,6 +1,8 @@
 //! How a thread starts and ends.
 
-use monoruby_vm::{Args, Array, Block, Class, Native, Result, Unwind, Value, Vm, primitive, ruby_method, sym};
+use monoruby_vm::{
+    Args, Array, Block, Class, Native, Result, TraceEvent, TraceKind, Unwind, Value, Vm, primitive, ruby_method, sym,
+};
 
 use super::scheduler::{self, current, main, scheduler};
 use super::wait::{WaitList, deadline_after, has_passed};
@@ -57,7 +59,10 @@ fn launch(vm: &mut Vm, thread: ThreadHandle, block: Block, args: &Args) -> Resul
 fn run(vm: &mut Vm, _first_message: Value) -> Result<Value> {
     let thread = current(vm);
     scheduler::begin_turn(vm, thread);
-    let outcome = vm.poll().and_then(|()| call_body(vm, thread.value()));
+    let began = vm.poll().and_then(|()| vm.fire(TraceEvent::new(TraceKind::ThreadBegin, Value::NIL)));
+    let outcome = began.and_then(|()| call_body(vm, thread.value()));
+    let outcome =
+        outcome.and_then(|result| vm.fire(TraceEvent::new(TraceKind::ThreadEnd, Value::NIL)).map(|()| result));
     if thread == main(vm) {
         crate::system::shut_down(vm, outcome.map(drop)).exit();
     }

@@ -13,7 +13,7 @@ use crate::{
 /// Calls with more operands than this gather them in an Array.
 const INLINE_OPERANDS: usize = 8;
 
-fn read(env: Env, operand: Operand) -> Value {
+pub(super) fn read(env: Env, operand: Operand) -> Value {
     match operand {
         Operand::Reg(reg) => env.get(reg),
         Operand::Literal(literal) => env.code().literal(literal),

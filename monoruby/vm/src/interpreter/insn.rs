@@ -17,6 +17,8 @@ pub(crate) enum Opcode {
     Generic,
     /// A call with nothing specialised.
     Call,
+    /// Fires the instruction's events, and then runs it out of line.
+    Trace,
     Move, LoadValue, GetOuter, SetOuter, GetGlobal,
     GetInlineField, GetOverflowField, SetInlineField, AddInlineField,
     NewArray,
@@ -36,6 +38,29 @@ pub(crate) enum Opcode {
     ArrayGet, ArrayGetLiteral, ArraySet, ArrayAppend, ArrayLength,
 }
 
+/// An opcode that specialising leaves alone while it is [`Opcode::Trace`].
+#[repr(transparent)]
+pub(crate) struct OpcodeCell(Cell<Opcode>);
+
+impl OpcodeCell {
+    #[inline(always)]
+    pub fn get(&self) -> Opcode {
+        self.0.get()
+    }
+
+    #[inline]
+    pub fn set(&self, opcode: Opcode) {
+        if self.get() != Opcode::Trace {
+            self.overwrite(opcode);
+        }
+    }
+
+    #[inline]
+    pub fn overwrite(&self, opcode: Opcode) {
+        self.0.set(opcode);
+    }
+}
+
 /// In the `dst` of a field store: what it may store without asking whether the field's type must widen.
 #[derive(Clone, Copy)]
 pub(crate) enum Admits {
@@ -49,7 +74,7 @@ pub(crate) const LITERAL: u16 = u16::MAX;
 
 #[repr(C)]
 pub struct Insn {
-    pub(crate) opcode: Cell<Opcode>,
+    pub(crate) opcode: OpcodeCell,
     /// The JIT's notes on which of its guards have failed here.
     pub lessons: Cell<u8>,
     pub(crate) dst: Cell<u16>,
@@ -79,7 +104,7 @@ impl Insn {
 
     fn new(opcode: Opcode) -> Insn {
         Insn {
-            opcode: Cell::new(opcode),
+            opcode: OpcodeCell(Cell::new(opcode)),
             lessons: Cell::new(0),
             dst: Cell::new(0),
             a: Cell::new(0),

@@ -7,6 +7,7 @@ mod insn;
 mod quicken;
 mod resume;
 mod run;
+mod traced;
 mod unwind;
 
 pub use insn::Insn;

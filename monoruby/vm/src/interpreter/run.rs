@@ -252,6 +252,10 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *const Activation) -> Result<Va
 
             match insn.opcode.get() {
                 Opcode::Generic | Opcode::Call => {}
+                Opcode::Trace => {
+                    (*activation).position.set(pc as usize);
+                    go_on!(vm.execute_traced(&*activation))
+                }
                 Opcode::Move => next!(register!(a)),
                 Opcode::LoadValue => next!(literal!()),
                 Opcode::GetOuter => {

@@ -114,10 +114,11 @@ impl Vm {
             activation.move_to(env, target);
             return Step::Continue;
         }
-        match reason {
-            Unwind::Return { target, value } if target == env => Step::Finish(Ok(value)),
-            _ => Step::Finish(Err(raised)),
-        }
+        let result = match reason {
+            Unwind::Return { target, value } if target == env => Ok(value),
+            _ => Err(raised),
+        };
+        Step::Finish(if env.code().is_traced() { self.fire_exit(env.code(), None, result) } else { result })
     }
 }
 

@@ -1,7 +1,7 @@
 //! `defined?`, and the tests that `rescue`, `when` and `in` make.
 
 use super::definition::class_variable_scope;
-use crate::{Class, Result, Symbol, Value, Visibility, Vm, primitive, sym};
+use crate::{Class, Result, Symbol, TraceEvent, TraceKind, Value, Visibility, Vm, primitive, sym};
 
 #[primitive]
 fn has_ivar(vm: &mut Vm, holder: Value, name: Symbol) -> bool {
@@ -50,6 +50,9 @@ fn rescue_matches(vm: &mut Vm, exception: Value, classes: &[Value]) -> Result<bo
             return Err(vm.type_error("class or module required for rescue clause"));
         }
         if vm.send(class, sym!("==="), &[exception])?.is_truthy() {
+            if vm.is_tracing(TraceKind::Rescue) && !vm.current_code().source.builtin {
+                vm.fire(TraceEvent::new(TraceKind::Rescue, exception))?;
+            }
             return Ok(true);
         }
     }

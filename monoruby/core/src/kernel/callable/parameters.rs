@@ -6,7 +6,7 @@ use monoruby_vm::{Array, Code, Method, MethodBody, Result, Symbol, Vm, sym};
 use crate::kernel::array_of;
 
 /// The kind, as `parameters` names it, and the name.
-pub(super) type Parameter = (&'static str, Option<Symbol>);
+pub(crate) type Parameter = (&'static str, Option<Symbol>);
 
 /// The arity of a method or lambda if `strict`, and otherwise of a proc.
 pub(super) fn code_arity(code: &Code, strict: bool) -> i64 {
@@ -33,7 +33,7 @@ pub(in crate::kernel) fn method_arity(method: &Method) -> i64 {
     }
 }
 
-pub(super) fn code_parameters(code: &Code, strict: bool) -> Vec<Parameter> {
+pub(crate) fn code_parameters(code: &Code, strict: bool) -> Vec<Parameter> {
     let function = code.function();
     if function.kind == FunctionKind::SymbolProc {
         return unnamed_parameters(-2);
@@ -64,14 +64,14 @@ pub(super) fn unnamed_parameters(arity: i64) -> Vec<Parameter> {
     (0..required).map(|_| ("req", None)).chain((arity < 0).then_some(("rest", None))).collect()
 }
 
-pub(super) fn method_parameters(method: &Method) -> Vec<Parameter> {
+pub(crate) fn method_parameters(method: &Method) -> Vec<Parameter> {
     match method.code().filter(|code| !code.source.builtin) {
         Some(code) => code_parameters(code, true),
         None => unnamed_parameters(method_arity(method)),
     }
 }
 
-pub(super) fn parameters_array(vm: &mut Vm, parameters: Vec<Parameter>) -> Result<Array> {
+pub(crate) fn parameters_array(vm: &mut Vm, parameters: Vec<Parameter>) -> Result<Array> {
     let array = Array::new(vm);
     for (kind, name) in parameters {
         let parameter = array_of(vm, [Symbol::new(kind)].into_iter().chain(name))?;

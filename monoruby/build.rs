@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use monoruby_compiler::{Options, Unit};
+use monoruby_compiler::{LiteralSwitches, Options, Unit};
 
 /// Files run in the order of their paths.
 fn ruby_files(folder: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
@@ -28,8 +28,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut image, mut table) = (Vec::new(), String::new());
     for file in paths {
         let path = format!("<internal:{}>", file.strip_prefix(&root)?.with_extension("").display());
-        let options =
-            Options { path: &path, first_line: 1, kind: Unit::Required, encoding: None, builtin: true, stack_limit: 0 };
+        let options = Options {
+            path: &path,
+            first_line: 1,
+            kind: Unit::Required,
+            encoding: None,
+            literals: LiteralSwitches::NONE,
+            builtin: true,
+            stack_limit: 0,
+        };
         match monoruby_compiler::compile(&fs::read(&file)?, &options) {
             Ok(compiled) => {
                 writeln!(table, "({path:?}, {}, include_bytes!({file:?})),", compiled.function.encode(&mut image))?

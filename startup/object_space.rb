@@ -1,7 +1,7 @@
 module ObjectSpace
-  def each_object(kind = Object, &)
+  def each_object(kind = BasicObject, &)
     return to_enum(:each_object, kind) unless block_given?
-    Primitive.object_space_modules(kind).each(&).size
+    Primitive.object_space_instances(kind).each(&).size
   end
   module_function :each_object
 

@@ -34,8 +34,8 @@ impl Values {
 }
 
 routines! {
-    allocate = fn run(vm, size: usize) -> usize {
-        vm.allocate(CellKind::Words, size).as_ptr() as usize
+    allocate = fn run(vm, size: usize, is_object: usize) -> usize {
+        vm.allocate(if is_object == 0 { CellKind::Words } else { CellKind::Object }, size).as_ptr() as usize
     }
 
     box_float = fn run(vm, bits: u64) -> Value {

@@ -19,7 +19,7 @@ pub use monoruby_core::system::Status;
 use monoruby_core::system::{StartupImage, run_main, shut_down};
 // Its libraries register themselves, so it only needs linking.
 use monoruby_ext as _;
-use monoruby_vm::Program;
+use monoruby_vm::{Program, ProgramSwitches};
 pub use monoruby_vm::{Result, Value, Vm};
 
 const STARTUP: StartupImage = StartupImage {
@@ -38,7 +38,7 @@ pub fn run(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Result<()>) -> Status {
 
 /// Runs Ruby source at the top level, inside [`run`].
 pub fn eval(vm: &mut Vm, source: &str) -> Result<Value> {
-    run_main(vm, Program { text: source.into(), path: "-e", first_line: 1, encoding: None })
+    run_main(vm, Program { text: source.into(), path: "-e", first_line: 1, encoding: None }, ProgramSwitches::NONE)
 }
 
 /// Defines the core library. Call it on the VM's main stack.

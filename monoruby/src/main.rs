@@ -1,7 +1,6 @@
 //! The `monoruby` command.
 
 mod jit;
-mod line_loop;
 mod options;
 mod repl;
 mod source;
@@ -53,10 +52,10 @@ fn run(mut options: Options) -> Result<Status, Failure> {
             }
             let program = Program { text, path: &name, first_line, encoding: options.source_encoding };
             if options.check_only {
-                vm.compile_main(program)?;
+                vm.compile_main(program, options.switches)?;
                 monoruby::eval(vm, "puts 'Syntax OK'")
             } else {
-                system::run_main(vm, program)
+                system::run_main(vm, program, options.switches)
             }
             .map(drop)
         })

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use monoruby_core::system::describe;
 
-use crate::line_loop;
 use crate::options::{Failure, Options};
 
 pub struct Source {
@@ -24,18 +23,13 @@ impl Source {
 
     /// Reads the program, and adds the options on its `#!` line.
     pub fn read(options: &mut Options) -> Result<Source, Failure> {
-        let mut source = if options.lines.is_empty() {
-            let mut source = Source::from_file(options)?;
-            source.follow_shebang(options)?;
-            source
-        } else {
+        options.switches.inline = !options.lines.is_empty();
+        if options.switches.inline {
             let text = options.lines.iter().flat_map(|line| [line.as_bytes(), b"\n"]).flatten().copied().collect();
-            Source { name: "-e".into(), text, first_line: 1 }
-        };
-        if options.line_loop.enabled {
-            source.text = line_loop::wrap(source.text, options.line_loop, options.source_encoding)
-                .map_err(|error| format!("cannot start: {}", describe(&error)))?;
+            return Ok(Source { name: "-e".into(), text, first_line: 1 });
         }
+        let mut source = Source::from_file(options)?;
+        source.follow_shebang(options)?;
         Ok(source)
     }
 

@@ -151,7 +151,7 @@ impl Rebuilder<'_> {
         let slots = self.stopped.unit.states.slots(self.stopped.exit().state);
         // Whatever mentions an object comes before the object's own entry.
         let contents = &slots[slots.iter().rposition(|&slot| slot == val)? + 1..][..words];
-        let cell = vm.allocate(CellKind::Words, words * size_of::<Value>()).cast::<u64>();
+        let cell = vm.allocate(CellKind::Object, words * size_of::<Value>()).cast::<u64>();
         for (at, &word) in contents.iter().enumerate() {
             let pointer =
                 inner.filter(|inner| usize::from(inner.0) == at).map(|inner| cell.as_ptr() as u64 + u64::from(inner.1));

@@ -8,7 +8,7 @@ use monoruby_vm::heap::{CARD_SHIFT, CellKind, Heap, MAX_SMALL_SIZE, Run};
 use super::folding::split_index;
 use super::lir::{Lir, VReg};
 use super::{Lowering, at, compare, in_vm};
-use crate::ir::{ExitId, Field, Kinds, Val};
+use crate::ir::{ExitId, Field, Kinds, Repr, Val};
 use crate::machine::{Address, BinaryOp, Comparison, Condition, Inst, Label, Operand, Width};
 use crate::runtime;
 
@@ -60,13 +60,16 @@ impl Lowering<'_> {
         });
     }
 
-    pub(super) fn allocate(&mut self, cell: VReg, size: usize, inner: Option<(u8, u8)>, words: &[Val]) {
-        let words = self.operands(words);
-        let refill = |this: &mut Self| this.call_leaf(runtime::allocate(), vec![(size as i64).into()], cell);
+    /// A cell that is a plain word, and so no Ruby value, is an environment.
+    pub(super) fn allocate(&mut self, cell: VReg, repr: Repr, size: usize, inner: Option<(u8, u8)>, words: &[Val]) {
+        let (words, is_object) = (self.operands(words), repr != Repr::Word);
+        let kind = if is_object { CellKind::Object } else { CellKind::Words };
+        let request = || vec![(size as i64).into(), i64::from(is_object).into()];
+        let refill = |this: &mut Self| this.call_leaf(runtime::allocate(), request(), cell);
         if size > MAX_SMALL_SIZE {
             refill(self);
         } else {
-            let (run, exhausted) = (offset_of!(Vm, heap) + Heap::run_offset(CellKind::Words, size), self.label());
+            let (run, exhausted) = (offset_of!(Vm, heap) + Heap::run_offset(kind, size), self.label());
             let (cursor, limit) = (in_vm(run + offset_of!(Run, cursor)), in_vm(run + offset_of!(Run, limit)));
             self.inst(Inst::Load { dst: cell, address: cursor, width: Width::Bits64 });
             let end = self.binary(BinaryOp::Add, cell, Heap::cell_size(size) as i64);

@@ -233,7 +233,7 @@ impl Lowering<'_> {
                 self.inst(Inst::Load { dst, address, width: field.width() });
             }
             Op::Store { field, kinds } => self.lower_store(field, kinds, args),
-            Op::Allocate { size, inner } => self.allocate(dst, size as usize, inner, args),
+            Op::Allocate { size, inner } => self.allocate(dst, self.graph[val].ty.repr, size as usize, inner, args),
             Op::Reserve(count) => self.reserve(args[0], args[1], count, exit()),
             Op::CopyElements { fixed } => self.copy_elements(fixed, args),
             Op::ReverseElements => self.reverse_elements(args[0], args[1]),

@@ -176,7 +176,7 @@ impl Function {
             }
             Literal::Float(value) => format!("{value:?}"),
             Literal::Symbol(name) => format!(":{}", self.describe_name(*name)),
-            Literal::String(bytes, encoding) => {
+            Literal::String(bytes, encoding) | Literal::ChilledString(bytes, encoding) => {
                 let suffix = match encoding {
                     StringEncoding::Source => "",
                     StringEncoding::Utf8 => "u",

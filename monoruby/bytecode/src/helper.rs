@@ -82,6 +82,10 @@ helpers! {
     Intern = "intern",
     /// `(string)`: freezes it and returns it.
     FreezeString = "freeze_string",
+    /// `(literal)`: `"literal".freeze`, which is the literal itself unless `freeze` has been redefined.
+    FreezeLiteral = "freeze_literal",
+    /// `(string, place)`: makes the String remember where it was written, and returns it.
+    NoteCreation = "note_creation",
     /// `(source, options)`: a frozen Regexp. The options are those of `Regexp#options`, with a third argument
     /// naming the encoding under `/e`, `/s` or `/u`.
     BuildRegexp = "build_regexp",

@@ -58,6 +58,8 @@ pub enum Literal {
     Symbol(NameId),
     /// A frozen String.
     String(Box<[u8]>, StringEncoding),
+    /// Only for [`Op::NewString`], whose copies then warn when they are first changed.
+    ChilledString(Box<[u8]>, StringEncoding),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -94,9 +94,10 @@ impl Function {
             Op::Move { src, .. } | Op::Return { src } | Op::ReturnFromMethod { src } | Op::Break { src } => {
                 self.verify_operand(*src)
             }
-            Op::NewString { literal, .. } => {
-                require(matches!(self.checked_literal(*literal)?, Literal::String(..)), "not a string literal")
-            }
+            Op::NewString { literal, .. } => require(
+                matches!(self.checked_literal(*literal)?, Literal::String(..) | Literal::ChilledString(..)),
+                "not a string literal",
+            ),
             Op::NewArray { items, .. } => items.iter().try_for_each(|item| self.verify_operand(*item)),
             Op::ExpandArray(expansion) => self.verify_operand(expansion.src),
             Op::GetOuter { depth, local, .. } => require(*depth > 0 && *local != Reg::SELF, "no such outer local"),

@@ -25,6 +25,7 @@ enum LiteralKey {
     Float(u64),
     Symbol(NameId),
     String(Box<[u8]>, StringEncoding),
+    ChilledString(Box<[u8]>, StringEncoding),
 }
 
 pub struct Builder {
@@ -185,6 +186,7 @@ impl Builder {
             Literal::Float(value) => Some(LiteralKey::Float(value.to_bits())),
             Literal::Symbol(name) => Some(LiteralKey::Symbol(*name)),
             Literal::String(bytes, encoding) => Some(LiteralKey::String(bytes.clone(), *encoding)),
+            Literal::ChilledString(bytes, encoding) => Some(LiteralKey::ChilledString(bytes.clone(), *encoding)),
             Literal::BigInteger { .. } => None,
         };
         let add = || {

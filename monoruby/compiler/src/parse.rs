@@ -4,10 +4,10 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 
 use corosensei::stack::DefaultStack;
 use monoruby_bytecode::{Function, FunctionKind};
-use ruby_prism::{Node, ParseOptions, ParseResult, Scope, ScopeForwardingFlag, Version};
-use ruby_prism_sys::{pm_parser_t, pm_warning_level_t};
+use ruby_prism::{CommandLineFlag, Node, ParseOptions, ParseResult, Scope, ScopeForwardingFlag, Version};
+use ruby_prism_sys::{pm_error_level_t, pm_parser_t, pm_warning_level_t};
 
-use crate::{Options, SyntaxError, Unit, Warning, stack_left};
+use crate::{Fault, Options, ProgramSwitches, SyntaxError, Unit, Warning, stack_left};
 
 const PM_ERRORS_FORMAT_PLAIN: c_int = 1;
 
@@ -26,14 +26,29 @@ pub fn prism_options(options: &Options) -> ParseOptions {
     let mut prism = ruby_prism::Options::default()
         .version(Version::CRuby4_0)
         .filepath(&c_string(options.path))
+        .frozen_string_literal(options.literals.frozen)
         .line(options.first_line);
     if let Some(encoding) = options.encoding {
         prism = prism.encoding(&c_string(encoding));
     }
-    if let Unit::Eval { outer } = options.kind {
-        prism = prism.scope(outer_scope(outer)).scope(Scope::default());
+    match options.kind {
+        Unit::Main(switches) => prism.command_line(command_line_flags(switches)),
+        Unit::Required => prism,
+        Unit::Eval { outer } => prism.scope(outer_scope(outer)).scope(Scope::default()),
     }
-    prism.build()
+    .build()
+}
+
+/// Under `-n` and `-p`, Prism puts the program's statements inside a `while gets` loop.
+fn command_line_flags(switches: ProgramSwitches) -> Vec<CommandLineFlag> {
+    let flags = [
+        (switches.inline, CommandLineFlag::E),
+        (switches.loops, CommandLineFlag::N),
+        (switches.prints, CommandLineFlag::P),
+        (switches.splits, CommandLineFlag::A),
+        (switches.chomps, CommandLineFlag::L),
+    ];
+    flags.into_iter().filter_map(|(given, flag)| given.then_some(flag)).collect()
 }
 
 /// Everything that an eval sees around it, as one scope. Code generation finds the function that owns each name.
@@ -74,12 +89,12 @@ pub fn parse<'a>(
     options: &Options,
 ) -> Result<ParseResult<'a>, SyntaxError> {
     if u32::try_from(text.len()).is_err() {
-        return Err(SyntaxError { message: "source is larger than 4 GiB".to_owned(), too_deep: false });
+        return Err(SyntaxError { message: "source is larger than 4 GiB".to_owned(), fault: Fault::Syntax });
     }
     let run = || ruby_prism::parse_with_options(text, prism_options);
     let parsed = with_parser_stack(text.len(), options.stack_limit, run).ok_or_else(SyntaxError::too_deep)?;
     if parsed.is_failure() {
-        Err(SyntaxError { message: format_errors(&parsed, options.path), too_deep: false })
+        Err(SyntaxError { message: format_errors(&parsed, options.path), fault: fault_of(&parsed) })
     } else {
         Ok(parsed)
     }
@@ -91,6 +106,20 @@ fn parser_of(parsed: &ParseResult) -> *const pm_parser_t {
         Node::ProgramNode { parser, .. } => parser,
         _ => unreachable!("the root of a tree is a program"),
     }
+}
+
+fn fault_of(failed: &ParseResult) -> Fault {
+    // SAFETY: the parser is alive, and has at least one error.
+    let level =
+        unsafe { ruby_prism_sys::pm_diagnostic_error_level(ruby_prism_sys::pm_parser_errors_first(parser_of(failed))) };
+    if level == pm_error_level_t::PM_ERROR_LEVEL_ARGUMENT { Fault::Encoding } else { Fault::Syntax }
+}
+
+/// What the `frozen_string_literal` comment, or else the command line, says.
+pub fn frozen_string_literals(parsed: &ParseResult) -> Option<bool> {
+    // SAFETY: the parser is alive.
+    let setting = unsafe { ruby_prism_sys::pm_parser_frozen_string_literal(parser_of(parsed)) };
+    (setting != 0).then_some(setting > 0)
 }
 
 fn format_errors(parsed: &ParseResult, path: &str) -> String {
@@ -127,7 +156,7 @@ pub fn warnings(parsed: &ParseResult) -> Vec<Warning> {
             level
         };
         Warning {
-            line: warning.location().start_line(),
+            line: Some(warning.location().start_line()),
             message: String::from_utf8_lossy(warning.message()).into_owned(),
             verbose: level == pm_warning_level_t::PM_WARNING_LEVEL_VERBOSE,
         }

@@ -55,7 +55,8 @@ impl Heap {
             let supply = &self.supplies[which];
             if let Some(number) = supply.block {
                 let block = &self.space.blocks[number];
-                let longest = block.index_at(LONGEST_RUN_BYTES);
+                let one_by_one = self.reports_every_cell || self.forced_collection.is_some();
+                let longest = if one_by_one { 1 } else { block.index_at(LONGEST_RUN_BYTES) };
                 #[cfg(feature = "gc-stress")]
                 let longest = longest.min(self.stress.run_length());
                 if let Some(cells) = block.free_run(supply.next_cell, longest) {
@@ -66,6 +67,7 @@ impl Heap {
         };
         let (start, bytes) = (self.space.block_start(number) + cells.start * cell_size, cells.len() * cell_size);
         self.supplies[which].next_cell = cells.end;
+        self.cells_allocated[kind as usize] += cells.len();
         let block = &mut self.space.blocks[number];
         block.allocate(cells);
         if !block.zeroed {
@@ -104,6 +106,7 @@ impl Heap {
             if distance == 0 { block.make_large(kind, size) } else { block.make_continuation(distance) }
         }
         self.young_blocks.push(span.start);
+        self.cells_allocated[kind as usize] += 1;
         self.stats.allocated_bytes += size;
         self.stats.committed_bytes = self.space.committed_bytes();
         self.policy.note_allocation(span.len() * BLOCK_SIZE);
@@ -119,6 +122,7 @@ impl Heap {
                 let block = &mut self.space.blocks[number];
                 let first_unused = block.index_at(offset);
                 block.deallocate(first_unused..supply.next_cell);
+                self.cells_allocated[block.kind as usize] -= supply.next_cell - first_unused;
                 supply.next_cell = first_unused;
                 self.stats.allocated_bytes -= limit - cursor;
             }

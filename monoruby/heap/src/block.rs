@@ -168,6 +168,10 @@ impl Block {
         usize::from(self.old_count) * self.cell_size
     }
 
+    pub fn allocated_count(&self) -> usize {
+        self.bits[..self.words_in_use()].iter().map(|bits| bits.allocated.count_ones() as usize).sum()
+    }
+
     pub fn allocated_cells(&self) -> impl Iterator<Item = usize> {
         self.cells_where(|bits| bits.allocated)
     }

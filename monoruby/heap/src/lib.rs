@@ -13,6 +13,7 @@
 mod allocate;
 mod block;
 mod cards;
+mod census;
 mod collect;
 mod free_blocks;
 mod mapping;
@@ -34,6 +35,7 @@ use size_class::CLASS_COUNT;
 use space::Space;
 
 pub use cards::CARD_SHIFT;
+pub use census::Census;
 pub use size_class::MAX_SMALL_SIZE;
 pub use stack::{stack_pointer, with_spilled_registers};
 pub use tracer::Tracer;
@@ -43,6 +45,8 @@ pub use tracer::Tracer;
 pub enum CellKind {
     /// Each aligned word is a possible pointer.
     Words,
+    /// Like `Words`, in blocks of their own so that the owner can list them.
+    Object,
     /// Never scanned.
     Bytes,
     /// Like `Words`, plus [`Client::trace`] and [`Client::finalize`].
@@ -89,8 +93,10 @@ pub struct Stats {
     pub allocated_bytes: usize,
 }
 
+const KIND_COUNT: usize = CellKind::Foreign as usize + 1;
+
 /// There is one run for each pair of kind and size class.
-const RUN_COUNT: usize = 3 * CLASS_COUNT;
+const RUN_COUNT: usize = KIND_COUNT * CLASS_COUNT;
 
 #[inline]
 const fn run_index(kind: CellKind, class: usize) -> usize {
@@ -109,6 +115,10 @@ pub struct Heap {
     young_blocks: Vec<usize>,
     policy: Policy,
     stats: Stats,
+    /// By kind. A run in use counts whole.
+    cells_allocated: [usize; KIND_COUNT],
+    forced_collection: Option<Collection>,
+    reports_every_cell: bool,
     #[cfg(feature = "gc-stress")]
     stress: stress::Stress,
 }
@@ -142,6 +152,9 @@ impl Heap {
             young_blocks: Vec::new(),
             policy: Policy::default(),
             stats: Stats::default(),
+            cells_allocated: [0; KIND_COUNT],
+            forced_collection: None,
+            reports_every_cell: false,
             #[cfg(feature = "gc-stress")]
             stress: stress::Stress::from_environment()?,
         })
@@ -183,7 +196,7 @@ impl Heap {
     /// The collection that is due. Ask before [`Heap::allocate_slow`].
     #[inline]
     pub fn wants_collection(&self) -> Option<Collection> {
-        let due = self.policy.due(self.stats.live_bytes);
+        let due = self.forced_collection.or(self.policy.due(self.stats.live_bytes));
         #[cfg(feature = "gc-stress")]
         let due = due.or(self.stress.due(self.policy.young_bytes()));
         due
@@ -194,16 +207,21 @@ impl Heap {
         self.policy.note_external(bytes);
     }
 
-    /// Visits each allocated cell of a kind, with its size. Some may be unreachable, but all that they point at
-    /// is still allocated.
-    pub fn for_each_cell(&mut self, kind: CellKind, mut visit: impl FnMut(NonNull<u8>, usize)) {
+    /// Whether the old generation has outgrown its allowance.
+    pub fn needs_major_collection(&self) -> bool {
+        self.policy.needs_major(self.stats.live_bytes)
+    }
+
+    /// Makes a collection of this kind due before every allocation.
+    pub fn collect_before_every_cell(&mut self, kind: Option<Collection>) {
         self.retire_runs();
-        for (number, block) in self.space.blocks.iter().enumerate().filter(|(_, block)| block.kind == kind) {
-            for index in block.allocated_cells() {
-                let cell = self.space.cell(number, index);
-                visit(cell.pointer(), cell.size);
-            }
-        }
+        self.forced_collection = kind;
+    }
+
+    /// Makes every allocation need [`Heap::allocate_slow`], so that the owner sees each one.
+    pub fn report_every_cell(&mut self, on: bool) {
+        self.retire_runs();
+        self.reports_every_cell = on;
     }
 
     pub fn stats(&self) -> &Stats {

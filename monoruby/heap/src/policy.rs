@@ -39,9 +39,13 @@ impl Policy {
         if self.young_bytes < nursery_size(old_bytes) {
             return None;
         }
-        // The heap cannot see how much outside memory old cells own. Guessing a quarter bounds what dead ones hold.
-        let is_major = old_bytes + self.external_since_major / 4 >= self.major_threshold;
-        Some(if is_major { Collection::Major } else { Collection::Minor })
+        Some(if self.needs_major(old_bytes) { Collection::Major } else { Collection::Minor })
+    }
+
+    /// The heap cannot see how much outside memory old cells own. Guessing a quarter bounds what dead ones hold.
+    #[inline]
+    pub fn needs_major(&self, old_bytes: usize) -> bool {
+        old_bytes + self.external_since_major / 4 >= self.major_threshold
     }
 
     pub fn note_collection(&mut self, kind: Collection, old_bytes: usize) {

@@ -82,7 +82,7 @@ impl Stress {
         };
         let is_remembered = |slot: Option<usize>| match slot {
             _ if exempt.contains(&cell.start) => true,
-            Some(slot) if cell.kind == CellKind::Words && cell.size > MAX_SMALL_SIZE => is_dirty(slot),
+            Some(slot) if cell.kind != CellKind::Foreign && cell.size > MAX_SMALL_SIZE => is_dirty(slot),
             _ => (cell.start - cell.start % CARD_SIZE..cell.range().end).step_by(CARD_SIZE).any(is_dirty),
         };
         let check = |space: &Space, slot: Option<usize>, word: usize| {

@@ -4,17 +4,15 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 use monoruby_core::system::{self, ruby_string};
-use monoruby_vm::{RString, Result, Symbol, Value, Vm, sym};
+use monoruby_vm::{LiteralSwitches, RString, Result, Symbol, Value, Vm, sym};
 
 use super::{Options, Separator, WarningSwitch};
 
 impl Options {
     /// Does all that comes before the program called `name`.
     pub fn apply(&self, vm: &mut Vm, name: &str) -> Result<()> {
-        if self.freezes_literals {
-            let message = "--enable=frozen-string-literal is not supported; use the magic comment";
-            return Err(vm.error(vm.classes.not_implemented_error, message));
-        }
+        vm.literal_switches =
+            LiteralSwitches { frozen: self.freezes_literals, debug: self.debug || self.debugs_literals };
         // These two come before the warnings, which they would set off.
         self.set_default_encodings(vm)?;
         self.set_line_handling(vm)?;
@@ -61,13 +59,13 @@ impl Options {
             vm.send(argf, sym!("inplace_mode="), &[extension.value()])?;
             vm.set_global(sym!("$-i"), extension.value())?;
         }
-        let line_loop = self.line_loop;
-        for (name, given) in [("$-a", line_loop.splits), ("$-l", line_loop.chomps), ("$-p", line_loop.prints)] {
+        let switches = self.switches;
+        for (name, given) in [("$-a", switches.splits), ("$-l", switches.chomps), ("$-p", switches.prints)] {
             if given {
                 vm.define_global(name, |_| Ok(Value::TRUE), None);
             }
         }
-        if line_loop.enabled { system::define_line_editing(vm) } else { Ok(()) }
+        if switches.loops { system::define_line_editing(vm) } else { Ok(()) }
     }
 
     fn set_warnings(&self, vm: &mut Vm) -> Result<()> {

@@ -9,6 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use clap::Parser;
+use monoruby_vm::ProgramSwitches;
 
 use crate::jit::JitOptions;
 use scan::Origin;
@@ -30,7 +31,7 @@ pub struct Options {
     pub check_only: bool,
     /// `-K`
     pub source_encoding: Option<&'static str>,
-    pub line_loop: LineLoop,
+    pub switches: ProgramSwitches,
     pub prints_version: bool,
     /// `--version`
     pub version_only: bool,
@@ -58,18 +59,10 @@ pub struct Options {
     /// `--enable=did_you_mean`
     suggests_names: Option<bool>,
     ignores_rubyopt: bool,
-    freezes_literals: bool,
+    freezes_literals: Option<bool>,
+    debugs_literals: bool,
     /// What [`OwnOptions`] parses.
     own_words: Vec<OsString>,
-}
-
-/// `-n`, `-p`, `-a` and `-l`.
-#[derive(Clone, Copy, Default)]
-pub struct LineLoop {
-    pub enabled: bool,
-    pub prints: bool,
-    pub splits: bool,
-    pub chomps: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -128,7 +121,8 @@ impl Options {
         self.suggests_names = self.suggests_names.or(inherited.suggests_names);
         self.debug |= inherited.debug;
         self.prints_version |= inherited.prints_version;
-        self.freezes_literals |= inherited.freezes_literals;
+        self.freezes_literals = self.freezes_literals.or(inherited.freezes_literals);
+        self.debugs_literals |= inherited.debugs_literals;
     }
 
     /// Exits after printing the help or what is wrong.

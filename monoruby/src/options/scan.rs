@@ -55,7 +55,7 @@ impl Options {
             attached.or_else(|| words.next()).ok_or_else(|| missing_argument(&format!("-{}", char::from(letter))))
         };
         match letter {
-            b'a' => self.line_loop.splits = true,
+            b'a' => self.switches.splits = true,
             b'c' => self.check_only = true,
             b'C' | b'X' => change_folder(&value(rest)?)?,
             b'd' => self.set_debug(),
@@ -67,11 +67,11 @@ impl Options {
             b'I' => self.load_path.extend(std::env::split_paths(&value(rest)?)),
             b'K' => self.source_encoding = rest.split_off_first().and_then(kanji_code).or(self.source_encoding),
             b'l' => {
-                self.line_loop.chomps = true;
+                self.switches.chomps = true;
                 self.output_separator = self.line_separator.or(Some(Separator::Byte(b'\n')));
             }
-            b'n' => self.line_loop.enabled = true,
-            b'p' => (self.line_loop.enabled, self.line_loop.prints) = (true, true),
+            b'n' => self.switches.loops = true,
+            b'p' => (self.switches.loops, self.switches.prints) = (true, true),
             b'r' => self.libraries.push(value(rest)?),
             b's' => self.switches_in_arguments = true,
             b'S' => self.search_path = true,
@@ -115,6 +115,7 @@ impl Options {
             "--version" => (self.prints_version, self.version_only) = (true, true),
             "--verbose" => self.set_verbose(),
             "--debug" => self.set_debug(),
+            "--debug-frozen-string-literal" => self.debugs_literals = true,
             "--backtrace-limit" => {
                 let limit = value()?.parse().ok().filter(|&limit| limit >= -1);
                 self.backtrace_limit =
@@ -166,7 +167,7 @@ impl Options {
                 "gems" | "gem" => self.uses_gems = Some(on),
                 "did-you-mean" => self.suggests_names = Some(on),
                 "rubyopt" => self.ignores_rubyopt = !on,
-                "frozen-string-literal" => self.freezes_literals = on,
+                "frozen-string-literal" => self.freezes_literals = Some(on),
                 name if INERT_FEATURES.contains(&name) => {}
                 _ => warn(&format!("unknown argument for {switch}: '{feature}'")),
             }

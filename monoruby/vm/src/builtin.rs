@@ -172,7 +172,32 @@ impl Builtin {
     }
 }
 
+/// The body of every method that cannot work here.
+static UNIMPLEMENTED: Builtin = Builtin {
+    module: module_path!(),
+    owner: "Object",
+    names: &[],
+    placement: Placement::Public,
+    arity: 0,
+    intrinsic: None,
+    function: |vm, _, _| {
+        let name = vm.backtrace().locations().first().map(|it| it.base_label.clone()).unwrap_or_default();
+        Err(vm.not_implemented_error(format!("{name}() function is unimplemented on this machine")))
+    },
+};
+
+impl Method {
+    pub fn is_unimplemented(&self) -> bool {
+        matches!(self.body, MethodBody::Native(builtin) if std::ptr::eq(builtin, &raw const UNIMPLEMENTED))
+    }
+}
+
 impl Vm {
+    /// Defines a method that raises NotImplementedError, and for which `respond_to?` says false.
+    pub fn define_unimplemented(&mut self, class: Class, name: &str, visibility: Visibility) {
+        self.put_method(class, Method::new(Symbol::new(name), class, visibility, MethodBody::Native(&UNIMPLEMENTED)));
+    }
+
     /// Defines the builtins of one library, or those of none. Their classes must exist by now.
     pub fn install_builtins(&mut self, library: Option<&Library>) {
         let feature = library.map(|library| library.feature);

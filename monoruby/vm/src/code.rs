@@ -11,7 +11,7 @@ use monoruby_bytecode::{
 use num_bigint::{BigInt, Sign};
 
 use crate::interpreter::Insn;
-use crate::{Class, Encoding, LexicalScope, RString, Symbol, Value, Vm};
+use crate::{Chill, Class, Encoding, LexicalScope, RString, Symbol, Value, Vm};
 
 /// So many arguments always fit in the margin of the register stack.
 pub(crate) const MAX_PLAIN_ARITY: usize = 128;
@@ -293,6 +293,18 @@ impl Code {
     }
 }
 
+impl Encoding {
+    /// The encoding of a literal in a source of this encoding.
+    pub(crate) fn of_literal(self, literal: StringEncoding) -> Encoding {
+        match literal {
+            StringEncoding::Source => self,
+            StringEncoding::Utf8 => Encoding::UTF_8,
+            StringEncoding::Binary => Encoding::BINARY,
+            StringEncoding::UsAscii => Encoding::US_ASCII,
+        }
+    }
+}
+
 impl Vm {
     /// Another copy of `code`, bound otherwise.
     pub fn rebind_code(&mut self, code: &Code, change: impl FnOnce(&mut CodeContext)) -> &'static Code {
@@ -319,13 +331,12 @@ impl Vm {
             Literal::Float(number) => self.float(*number),
             Literal::Symbol(name) => names[name.0 as usize].into(),
             Literal::String(bytes, encoding) => {
-                let encoding = match encoding {
-                    StringEncoding::Source => source_encoding,
-                    StringEncoding::Utf8 => Encoding::UTF_8,
-                    StringEncoding::Binary => Encoding::BINARY,
-                    StringEncoding::UsAscii => Encoding::US_ASCII,
-                };
-                return self.string_literal(bytes, encoding).value();
+                return self.string_literal(bytes, source_encoding.of_literal(*encoding)).value();
+            }
+            Literal::ChilledString(bytes, encoding) => {
+                let model = RString::from_static(self, bytes, source_encoding.of_literal(*encoding));
+                model.code_range();
+                model.chill(Chill::Literal).value().freeze()
             }
         };
         self.keep(value)
@@ -338,7 +349,7 @@ impl Vm {
         }
         let string = RString::from_static(self, bytes, encoding);
         string.code_range();
-        self.keep(string.value().freeze());
+        self.keep(string.mark_interned().value());
         self.string_literals.insert((bytes, encoding), string);
         string
     }

@@ -1,6 +1,6 @@
 //! Raising, and the other ways to unwind. All of them travel as return values.
 
-use crate::{Class, Code, Env, RString, Symbol, TraceEvent, TraceKind, Value, Vm, sym};
+use crate::{Class, Code, Env, Object, RString, Symbol, TraceEvent, TraceKind, Value, Vm, sym};
 
 const BUILTIN_STACK_ALLOWANCE: usize = 32 << 10;
 
@@ -189,6 +189,13 @@ impl Vm {
     #[inline]
     pub fn check_frozen(&mut self, value: impl Into<Value>) -> Result<()> {
         let value = value.into();
+        if value.as_object().is_some_and(Object::is_plainly_writable) { Ok(()) } else { self.check_unusual(value) }
+    }
+
+    fn check_unusual(&mut self, value: Value) -> Result<()> {
+        if let Some(chilled) = value.as_string().filter(|_| !value.is_frozen()) {
+            self.thaw(chilled)?;
+        }
         if value.is_frozen() { Err(self.frozen_error(value)) } else { Ok(()) }
     }
 
@@ -199,7 +206,8 @@ impl Vm {
             Ok(shown) => shown.unwrap_or_else(|| " ...".into()),
             Err(raised) => return raised,
         };
-        let message = format!("can't modify frozen {}: {shown}", self.describe_class(self.class_of(value)));
+        let origin = self.place_of_creation(value).map(|place| format!(", created at {place}")).unwrap_or_default();
+        let message = format!("can't modify frozen {}: {shown}{origin}", self.describe_class(self.class_of(value)));
         self.error_with(self.classes.frozen_error, message, &[(sym!("%receiver"), value)])
     }
 
@@ -232,21 +240,6 @@ impl Vm {
         let result = work(self);
         self.recursions.remove(&key);
         result.map(Some)
-    }
-
-    /// Warns at the calling line, unless `$VERBOSE` is nil.
-    pub fn warn(&mut self, message: impl AsRef<str>) -> Result<()> {
-        let place = self.caller_position().map(|(code, position)| format!("{}:{}: ", code.source.path, position.line));
-        self.write_warning(&format!("{}warning: {}\n", place.unwrap_or_default(), message.as_ref()))
-    }
-
-    /// Sends a whole line to `Warning.warn`, unless `$VERBOSE` is nil.
-    pub fn write_warning(&mut self, line: &str) -> Result<()> {
-        if !self.verbose.is_nil() {
-            let line = RString::new(self, line);
-            self.send(self.classes.warning.value(), sym!("warn"), &[line.value()])?;
-        }
-        Ok(())
     }
 }
 

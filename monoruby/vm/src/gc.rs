@@ -5,14 +5,14 @@ use std::ptr::NonNull;
 use monoruby_heap::{CellKind, Client, Collection};
 
 use crate::object::NativeCell;
-use crate::{Header, Kind, Object, Result, ShapeId, Tracer, Value, Vm};
+use crate::{Header, Kind, Result, ShapeId, Tracer, Value, Vm};
 
 /// Weak tables drop the entries for which the function that they are given returns false.
 pub type WeakSweeper = fn(&mut Vm, &dyn Fn(Value) -> bool);
 
 #[derive(Default)]
 pub(crate) struct Roots {
-    permanent: Vec<Value>,
+    pub permanent: Vec<Value>,
     /// How many of `permanent` are already old.
     marked: usize,
     pauses: u32,
@@ -80,11 +80,6 @@ impl Vm {
         value
     }
 
-    /// Every class and module that a program can see, singleton classes too.
-    pub fn all_modules(&self) -> impl Iterator<Item = crate::Class> {
-        self.roots.permanent.iter().filter_map(|value| value.as_class()).filter(|&class| class != self.internal_class)
-    }
-
     /// Has `sweeper` called after each marking. It must not allocate.
     pub fn add_weak_sweeper(&mut self, sweeper: WeakSweeper) {
         self.roots.weak_sweepers.push(sweeper);
@@ -100,7 +95,7 @@ impl Vm {
 
     pub(crate) fn collect_if_wanted(&mut self) {
         if let Some(collection) = self.heap.wants_collection().filter(|_| !self.collection_disabled) {
-            self.collect(collection);
+            self.collect(if self.major_collection_disabled { Collection::Minor } else { collection });
         }
     }
 
@@ -118,15 +113,7 @@ impl Vm {
         if let Some(jit) = self.jit {
             jit.after_collection(self, collection);
         }
-    }
-
-    /// A number that no other live object has.
-    pub fn object_id(&mut self, object: Object) -> i64 {
-        let next = &mut self.last_object_id;
-        *self.object_ids.entry(object.value()).or_insert_with(|| {
-            *next += 8;
-            *next
-        })
+        (self.after_collection)(self, collection);
     }
 }
 

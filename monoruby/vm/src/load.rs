@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use monoruby_bytecode::{Child, Function, FunctionKind, NameId, Op, Operand, Reg, Source};
-use monoruby_compiler::{Options, Unit};
+use monoruby_compiler::{Fault, FixedRegexp, Options, ProgramSwitches, Unit};
 
 use crate::code::CodeContext;
 use crate::{
-    Class, Code, Definee, Encoding, Env, LexicalScope, Proc, Result, Symbol, TraceEvent, TraceKind, Value, Vm,
+    Class, Code, Definee, Encoding, Env, LexicalScope, Proc, RString, Raised, Result, Symbol, TraceEvent, TraceKind,
+    Value, Vm, sym,
 };
 
 /// Source text, and where it says it came from.
@@ -26,38 +27,37 @@ pub struct Script {
     pub data_offset: Option<usize>,
 }
 
-/// How `instance_eval` and `class_eval` of a string change the scope that it runs in.
+/// How an eval's scope differs from that of the code around it.
 #[derive(Clone, Copy)]
 pub struct EvalScope {
     pub receiver: Value,
     /// Where constants are looked up first.
-    pub module: Class,
+    pub module: Option<Class>,
     pub definee: Definee,
 }
 
 impl Vm {
     fn compile(&mut self, program: Program, kind: Unit, context: CodeContext) -> Result<Script> {
         let Program { text, path, first_line, encoding } = program;
-        let options =
-            Options { path, first_line, kind, encoding, builtin: false, stack_limit: self.stack.native_limit };
-        let compiled = monoruby_compiler::compile(&text, &options).map_err(|error| {
-            if error.too_deep {
-                return self.stack_overflow();
-            }
-            let path = crate::RString::new(self, path).value();
-            self.error_with(self.classes.syntax_error, error.message, &[(crate::sym!("%path"), path)])
+        let (literals, stack_limit) = (self.literal_switches, self.stack.native_limit);
+        let options = Options { path, first_line, kind, encoding, literals, builtin: false, stack_limit };
+        let compiled = monoruby_compiler::compile(&text, &options).map_err(|error| match error.fault {
+            Fault::Syntax => self.syntax_error(path, error.message),
+            Fault::Encoding => self.argument_error(error.message),
+            Fault::TooDeep => self.stack_overflow(),
         })?;
         for warning in compiled.warnings {
             if !warning.verbose || self.verbose.is_truthy() {
-                self.write_warning(&format!("{path}:{}: warning: {}\n", warning.line, warning.message))?;
+                let line = warning.line.map(|line| format!(":{line}")).unwrap_or_default();
+                self.write_warning(&format!("{path}{line}: warning: {}\n", warning.message))?;
             }
         }
         let Some(source_encoding) = Encoding::find(&compiled.encoding) else {
             return Err(self.argument_error(format!("unknown encoding name: {}", compiled.encoding)));
         };
+        compiled.regexps.iter().try_for_each(|regexp| self.check_regexp(regexp, path, source_encoding))?;
         if self.is_tracing(TraceKind::ScriptCompiled) {
-            let script =
-                matches!(kind, Unit::Eval { .. }).then(|| crate::RString::from_bytes(self, &text, source_encoding));
+            let script = matches!(kind, Unit::Eval { .. }).then(|| RString::from_bytes(self, &text, source_encoding));
             self.fire(TraceEvent::new(TraceKind::ScriptCompiled, script.transpose()?.into()))?;
         }
         let source = Source {
@@ -71,6 +71,22 @@ impl Vm {
             code: self.root_code(compiled.function, Box::leak(Box::new(source)), context),
             data_offset: compiled.data_offset,
         })
+    }
+
+    fn syntax_error(&mut self, path: &str, message: String) -> Raised {
+        let path = RString::new(self, path).value();
+        self.error_with(self.classes.syntax_error, message, &[(sym!("%path"), path)])
+    }
+
+    /// Prism does not know all that the regexp engine refuses, and a fault must show before any of the file runs.
+    fn check_regexp(&mut self, regexp: &FixedRegexp, path: &str, source_encoding: Encoding) -> Result<()> {
+        let source = RString::from_bytes(self, &regexp.source, source_encoding.of_literal(regexp.source_encoding))?;
+        let encoding = regexp.encoding.map(Symbol::new);
+        let arguments = [source.value(), Value::fixnum(regexp.options), encoding.into()];
+        let fault =
+            self.call_primitive(sym!("regexp_literal_fault"), &arguments[..2 + usize::from(encoding.is_some())])?;
+        let message = |fault: RString| format!("{path}:{}: {}", regexp.line, fault.to_string_lossy());
+        fault.as_string().map_or(Ok(()), |fault| Err(self.syntax_error(path, message(fault))))
     }
 
     pub(crate) fn root_code(
@@ -91,8 +107,8 @@ impl Vm {
     }
 
     /// Compiles the main program.
-    pub fn compile_main(&mut self, program: Program) -> Result<Script> {
-        self.compile(program, Unit::Main, self.top_level_context(None))
+    pub fn compile_main(&mut self, program: Program, switches: ProgramSwitches) -> Result<Script> {
+        self.compile(program, Unit::Main(switches), self.top_level_context(None))
     }
 
     /// Compiles a file for `require` or `load`, perhaps inside a wrapping module.
@@ -156,8 +172,10 @@ impl Vm {
             Some((_, position)) => position,
             None => outer.code().function().positions.iter().copied().max().unwrap_or_default(),
         });
-        if let Some(scope) = scope {
-            context.scope = LexicalScope::new(scope.module, Some(context.scope));
+        if let Some(EvalScope { receiver, module: Some(module), definee }) = scope {
+            let is_instance = definee == Definee::Singleton && receiver.as_class().is_none();
+            let class = Some(self.real_class_of(receiver)).filter(|&it| is_instance && it != self.classes.object);
+            context.scope = LexicalScope::with_receiver_class(module, class, Some(context.scope));
         }
         let code = self.compile(program, Unit::Eval { outer: &functions }, context)?.code;
         let receiver = scope.map_or(outer.receiver(), |scope| scope.receiver);

@@ -10,6 +10,8 @@ pub struct LexicalScope {
     pub module: Class,
     /// `None` at the top level of a file.
     pub parent: Option<&'static LexicalScope>,
+    /// In `instance_eval` of a string, the receiver's class. Its constants come right after those of `module`.
+    receiver_class: Option<Class>,
     /// Each refinement, with the part of the source that it applies to.
     refinements: RefCell<Vec<(Class, Span)>>,
 }
@@ -32,8 +34,16 @@ impl LexicalScope {
     }
 
     pub fn new(module: Class, parent: Option<&'static LexicalScope>) -> &'static LexicalScope {
+        LexicalScope::with_receiver_class(module, None, parent)
+    }
+
+    pub(crate) fn with_receiver_class(
+        module: Class,
+        receiver_class: Option<Class>,
+        parent: Option<&'static LexicalScope>,
+    ) -> &'static LexicalScope {
         let refinements = parent.map(|parent| parent.refinements.clone()).unwrap_or_default();
-        Box::leak(Box::new(LexicalScope { module, parent, refinements }))
+        Box::leak(Box::new(LexicalScope { module, parent, receiver_class, refinements }))
     }
 
     /// A scope in the same modules, in all of which apply the refinements that this one has at `position`.
@@ -42,9 +52,19 @@ impl LexicalScope {
         Box::leak(Box::new(LexicalScope { refinements: RefCell::new(refinements), ..*self }))
     }
 
+    /// This scope and those around it, short of the top level.
+    fn outwards(&'static self) -> impl Iterator<Item = &'static LexicalScope> {
+        std::iter::successors(Some(self), |scope| scope.parent).filter(|it| it.parent.is_some())
+    }
+
     /// `Module.nesting`
     pub fn nesting(&'static self) -> impl Iterator<Item = Class> {
-        std::iter::successors(Some(self), |scope| scope.parent).filter(|it| it.parent.is_some()).map(|it| it.module)
+        self.outwards().map(|scope| scope.module)
+    }
+
+    /// The modules whose own constants a bare name finds first.
+    pub(crate) fn constant_holders(&'static self) -> impl Iterator<Item = Class> {
+        self.outwards().flat_map(|scope| [scope.module].into_iter().chain(scope.receiver_class))
     }
 
     /// Oldest first.

@@ -4,7 +4,8 @@ use std::any::{Any, TypeId};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hashbrown::{HashMap, HashSet};
-use monoruby_heap::Heap;
+use monoruby_compiler::LiteralSwitches;
+use monoruby_heap::{Collection, Heap};
 
 use crate::class::NameTable;
 use crate::fiber::NativeStack;
@@ -31,6 +32,13 @@ pub struct Vm {
     pub warn_deprecated: bool,
     /// `GC.disable`
     pub collection_disabled: bool,
+    /// Only `GC.start` and a lack of memory bring a major collection.
+    pub major_collection_disabled: bool,
+    /// Must not allocate.
+    pub after_collection: fn(&mut Vm, Collection),
+    /// Runs once at the next poll. Set it with [`Vm::at_next_poll`].
+    postponed: Option<fn(&mut Vm) -> Result<()>>,
+    pub literal_switches: LiteralSwitches,
     /// False while the builtins are being defined.
     pub booted: bool,
     /// The top-level `self`.
@@ -81,6 +89,10 @@ impl Vm {
             verbose: Value::FALSE,
             warn_deprecated: false,
             collection_disabled: false,
+            major_collection_disabled: false,
+            after_collection: |_, _| {},
+            postponed: None,
+            literal_switches: LiteralSwitches::NONE,
             booted: false,
             main: Value::NIL,
             classes,
@@ -131,11 +143,23 @@ impl Vm {
         self.interrupt.load(Ordering::Relaxed)
     }
 
+    /// For work that a collection finds, and that must wait until Ruby code may run. It replaces any earlier request.
+    pub fn at_next_poll(&mut self, work: fn(&mut Vm) -> Result<()>) {
+        self.postponed = Some(work);
+        self.interrupt.store(true, Ordering::Relaxed);
+    }
+
+    #[cold]
+    fn handle_interrupt(&mut self) -> Result<()> {
+        let postponed = self.postponed.take();
+        self.ensure(|vm| postponed.map_or(Ok(()), |work| work(vm)), self.interrupt_handler)
+    }
+
     /// Handles any interrupt. Long loops in builtins call this.
     #[inline]
     pub fn poll(&mut self) -> Result<()> {
         if self.is_interrupted() && self.interrupt.swap(false, Ordering::Acquire) {
-            return (self.interrupt_handler)(self);
+            return self.handle_interrupt();
         }
         Ok(())
     }

@@ -111,14 +111,17 @@ impl<'a> Compiler<'a> {
             let value = self.operand(&node.as_node());
             return arguments.push(Argument { kind: ArgumentKind::KeywordSplat, value });
         };
-        for (index, (element, kind)) in elements.iter().zip(kinds).enumerate() {
+        for (index, (element, kind)) in elements.iter().zip(kinds.iter().copied()).enumerate() {
             let value = match_node!(element {
                 pair @ as_assoc_node => self.operand_before(&pair.value(), index < before_effects),
                 splat @ as_assoc_splat_node => self.hash_splat_operand(&splat),
             } else {
                 return self.fail("unexpected keyword argument");
             });
-            arguments.push(Argument { kind, value });
+            // Of a repeated keyword, the last gives both the value and the place.
+            if kind == ArgumentKind::KeywordSplat || !kinds[index + 1..].contains(&kind) {
+                arguments.push(Argument { kind, value });
+            }
         }
     }
 
@@ -128,8 +131,12 @@ impl<'a> Compiler<'a> {
             return None;
         }
         let mut names = HashSet::default();
+        let has_splat = elements.iter().any(|element| element.as_assoc_node().is_none());
         let kind = |(index, element): (usize, &Node<'a>)| match element.as_assoc_node() {
-            Some(pair) => self.symbol_name(&pair.key()).filter(|name| names.insert(*name)).map(ArgumentKind::Keyword),
+            Some(pair) => self
+                .symbol_name(&pair.key())
+                .filter(|name| !has_splat || names.insert(*name))
+                .map(ArgumentKind::Keyword),
             None => (index >= before_effects).then_some(ArgumentKind::KeywordSplat),
         };
         elements.iter().enumerate().map(kind).collect()

@@ -47,7 +47,11 @@ impl<'a> Compiler<'a> {
         match (&receiver, node.name().as_slice()) {
             (Some(text @ Node::StringNode { .. }), b"freeze") if is_bare => {
                 let frozen = self.string_operand(text);
-                self.deliver(frozen, dest);
+                if self.options.builtin {
+                    self.deliver(frozen, dest);
+                } else {
+                    self.helper(Helper::FreezeLiteral, &[frozen], dest);
+                }
             }
             (None, b"block_given?") if self.options.builtin && is_bare => {
                 self.produce(dest, |dst| Op::HasBlock { dst });

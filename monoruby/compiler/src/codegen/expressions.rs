@@ -52,9 +52,9 @@ impl<'a> Compiler<'a> {
             it @ as_yield_node => self.yield_to_block(&it, dest),
 
             it @ as_statements_node => self.statements(Some(it), dest),
-            it @ as_else_node | as_embedded_statements_node | as_pre_execution_node => {
-                self.statements(it.statements(), dest)
-            },
+            it @ as_else_node | as_embedded_statements_node => self.statements(it.statements(), dest),
+            // `BEGIN` blocks have run before the program's first statement.
+            _ @ as_pre_execution_node => self.deliver_nil(dest),
             it @ as_parentheses_node => self.expression_or_nil(it.body(), dest),
             it @ as_implicit_node => self.expression(&it.value(), dest),
             it @ as_embedded_variable_node => self.expression(&it.variable(), dest),

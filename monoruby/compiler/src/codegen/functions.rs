@@ -5,6 +5,7 @@ use ruby_prism::{BlockNode, ConstantList, LambdaNode, Node, ProgramNode};
 
 use super::jumps::Context;
 use super::{Compiler, Dest};
+use crate::Unit;
 use crate::builder::{Builder, Label};
 
 /// What the walk knows of a function besides its code.
@@ -32,10 +33,14 @@ impl Scope<'_> {
 impl<'a> Compiler<'a> {
     pub(super) fn program(&mut self, program: &ProgramNode<'a>) {
         self.declare_locals(&program.locals());
-        let (early, rest): (Vec<_>, Vec<_>) =
-            program.statements().body().iter().partition(|node| node.as_pre_execution_node().is_some());
-        self.sequence(early.into_iter(), Dest::Discard);
-        self.sequence(rest.into_iter(), Dest::Return);
+        let statements = program.statements().body();
+        let loops = matches!(self.options.kind, Unit::Main(switches) if switches.loops);
+        let line_loop = statements.first().filter(|_| loops).and_then(|it| it.as_while_node()?.statements());
+        let written = line_loop.unwrap_or(program.statements()).body();
+        for early in written.iter().filter_map(|node| node.as_pre_execution_node()) {
+            self.statements(early.statements(), Dest::Discard);
+        }
+        self.sequence(statements.iter(), Dest::Return);
     }
 
     /// Compiles a function nested in the current one.

@@ -75,6 +75,10 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn return_from_method(&mut self, value: Option<ArgumentsNode<'a>>) {
+        if value.is_some() && self.code.function.kind == FunctionKind::Script {
+            let message = "argument of top-level return is ignored".to_owned();
+            self.findings.warnings.push(crate::Warning { line: None, message, verbose: false });
+        }
         if self.scope.is_lambda || matches!(self.code.function.kind, FunctionKind::Method | FunctionKind::Script) {
             self.as_explicit_return(|this| this.leave_with(0, value, Dest::Return, None));
         } else {

@@ -27,7 +27,9 @@ impl<'a> Compiler<'a> {
             it @ as_integer_node => Some(integer_literal(&it.value())),
             it @ as_float_node => Some(Literal::Float(it.value())),
             _ @ as_symbol_node => self.symbol_name(node).map(Literal::Symbol),
-            it @ as_string_node => it.is_frozen().then(|| self.text_of(node))?.map(|text| text.literal()),
+            it @ as_string_node => {
+                (it.is_frozen() && !self.options.literals.debug).then(|| self.text_of(node))?.map(|text| text.literal())
+            },
             it @ as_source_line_node => Some(Literal::Integer(self.position_of(it.location().start()).line.into())),
         } else {
             None

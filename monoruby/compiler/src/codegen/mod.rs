@@ -40,7 +40,7 @@ use ruby_prism::ParseResult;
 
 use self::functions::Scope;
 use crate::builder::Builder;
-use crate::{Options, SyntaxError, Unit, stack_left};
+use crate::{Fault, FixedRegexp, Options, SyntaxError, Unit, Warning, stack_left};
 
 /// Where the value of an expression goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,11 +54,20 @@ enum Dest {
 /// How many temporaries a long literal fills before it folds them into one.
 const CHUNK: usize = 128;
 
+/// What the walk notices besides the code.
+#[derive(Default)]
+pub struct Findings {
+    pub warnings: Vec<Warning>,
+    pub regexps: Vec<FixedRegexp>,
+}
+
 struct Compiler<'a> {
     options: &'a Options<'a>,
     line_offsets: &'a [u32],
     utf8_source: bool,
-    frozen_string_literals: bool,
+    /// `None` makes them chilled.
+    frozen_string_literals: Option<bool>,
+    findings: Findings,
     code: Builder,
     scope: Scope<'a>,
     /// The functions around the current one, outermost first.
@@ -71,10 +80,10 @@ struct Compiler<'a> {
     error: Option<SyntaxError>,
 }
 
-pub fn generate(parsed: &ParseResult, options: &Options, encoding: &str) -> Result<Function, SyntaxError> {
+pub fn generate(parsed: &ParseResult, options: &Options, encoding: &str) -> Result<(Function, Findings), SyntaxError> {
     let program = parsed.node().as_program_node().expect("the root of a tree is a program");
     let (kind, name) = match options.kind {
-        Unit::Main => (FunctionKind::Script, "<main>"),
+        Unit::Main(_) => (FunctionKind::Script, "<main>"),
         Unit::Required => (FunctionKind::Script, "<top (required)>"),
         Unit::Eval { .. } => (FunctionKind::Eval, ""),
     };
@@ -86,7 +95,8 @@ pub fn generate(parsed: &ParseResult, options: &Options, encoding: &str) -> Resu
             options,
             line_offsets: parsed.line_offsets(),
             utf8_source: encoding == "UTF-8",
-            frozen_string_literals: parsed.frozen_string_literals(),
+            frozen_string_literals: crate::parse::frozen_string_literals(parsed).or(options.builtin.then_some(false)),
+            findings: Findings::default(),
             code: Builder::new(kind, name.to_owned(), 0),
             scope: Scope::new(u32::MAX),
             enclosing: Vec::new(),
@@ -99,7 +109,7 @@ pub fn generate(parsed: &ParseResult, options: &Options, encoding: &str) -> Resu
         let function = compiler.finish(code);
         match compiler.error {
             Some(error) => return Err(error),
-            None if compiler.flip_flops.len() == known => return Ok(function),
+            None if compiler.flip_flops.len() == known => return Ok((function, compiler.findings)),
             None => flip_flops = compiler.flip_flops,
         }
     }
@@ -113,7 +123,7 @@ impl Compiler<'_> {
 
     fn fail(&mut self, reason: &str) {
         let message = format!("{}:{}: {reason}", self.options.path, self.position_of(self.code.offset).line);
-        self.error.get_or_insert(SyntaxError { message, too_deep: false });
+        self.error.get_or_insert(SyntaxError { message, fault: Fault::Syntax });
     }
 
     /// Whether the walk may go a level deeper. Every recursion asks.

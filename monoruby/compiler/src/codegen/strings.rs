@@ -6,6 +6,7 @@ use ruby_prism_sys::pm_regular_expression_flags as RegexpFlag;
 
 use super::operands::SELF;
 use super::{CHUNK, Compiler, Dest};
+use crate::FixedRegexp;
 
 /// A stretch of a literal with no interpolation in it.
 pub(super) struct Text {
@@ -16,6 +17,10 @@ pub(super) struct Text {
 impl Text {
     pub fn literal(&self) -> Literal {
         Literal::String(self.bytes.as_slice().into(), self.encoding)
+    }
+
+    fn chilled_literal(&self) -> Literal {
+        Literal::ChilledString(self.bytes.as_slice().into(), self.encoding)
     }
 }
 
@@ -93,16 +98,34 @@ impl<'a> Compiler<'a> {
     pub(super) fn string(&mut self, node: &Node<'a>, dest: Dest) {
         match self.parts_of(node).as_slice() {
             [Part::Text(_)] if dest == Dest::Discard => {}
-            [Part::Text(text)] => {
-                let literal = self.code.literal_id(text.literal());
-                if self.frozen_string_literals {
-                    self.deliver(Operand::Literal(literal), dest);
-                } else {
-                    self.produce(dest, |dst| Op::NewString { dst, literal });
+            [Part::Text(text)] => match (self.frozen_string_literals, self.options.literals.debug) {
+                (Some(true), false) => {
+                    let frozen = self.code.literal(text.literal());
+                    self.deliver(frozen, dest);
                 }
-            }
+                (Some(true), true) => self.once(dest, |this, dest| {
+                    let string = Operand::Reg(this.compute(|this, dest| this.traceable_string(text.literal(), dest)));
+                    this.helper(Helper::FreezeString, &[string], dest);
+                }),
+                (Some(false), _) => self.new_string(text.literal(), dest),
+                (None, false) => self.new_string(text.chilled_literal(), dest),
+                (None, true) => self.traceable_string(text.chilled_literal(), dest),
+            },
             parts => self.interpolate(parts, dest),
         }
+    }
+
+    fn new_string(&mut self, model: Literal, dest: Dest) {
+        let literal = self.code.literal_id(model);
+        self.produce(dest, |dst| Op::NewString { dst, literal });
+    }
+
+    /// A new String that knows where it was written.
+    fn traceable_string(&mut self, model: Literal, dest: Dest) {
+        let string = Operand::Reg(self.compute(|this, dest| this.new_string(model, dest)));
+        let place = format!("{}:{}", self.options.path, self.position_of(self.code.offset).line);
+        let place = self.code.literal(Literal::String(place.as_bytes().into(), StringEncoding::Utf8));
+        self.helper(Helper::NoteCreation, &[string, place], dest);
     }
 
     fn interpolate(&mut self, parts: &[Part<'a>], dest: Dest) {
@@ -158,13 +181,19 @@ impl<'a> Compiler<'a> {
         let has = |flag: RegexpFlag| flags & flag as u16 != 0;
         let encoding = ENCODINGS.into_iter().find(|(flag, _)| has(*flag)).map(|(_, name)| name);
         let options: i64 = OPTIONS.into_iter().filter(|(flag, _)| has(*flag)).map(|(_, bit)| bit).sum();
+        let options = options | encoding.map_or(0, |_| FIXED_ENCODING);
         let build = |this: &mut Self, dest| {
-            let options = this.code.integer(options | encoding.map_or(0, |_| FIXED_ENCODING));
+            let options = this.code.integer(options);
             let mut arguments = vec![this.string_operand(node), options];
             arguments.extend(encoding.map(|name| this.code.symbol(name.as_bytes())));
             this.helper(Helper::BuildRegexp, &arguments, dest);
         };
-        let is_fixed = self.parts_of(node).iter().all(|part| matches!(part, Part::Text(_)));
+        let mut parts = self.parts_of(node);
+        let is_fixed = parts.iter().all(|part| matches!(part, Part::Text(_)));
+        if let (Some(Part::Text(text)), []) = (parts.pop(), parts.as_slice()) {
+            let (line, source, source_encoding) = (self.position_of(self.code.offset).line, text.bytes, text.encoding);
+            self.findings.regexps.push(FixedRegexp { line, source, source_encoding, options, encoding });
+        }
         if is_fixed || has(RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_ONCE) {
             self.once(dest, build);
         } else {

@@ -1,6 +1,6 @@
 //! Huge and contorted programs compile to valid code or get an error.
 
-use monoruby_compiler::{Options, SyntaxError, compile};
+use monoruby_compiler::{Fault, Options, SyntaxError, compile};
 
 use crate::{OPTIONS, function_of, listing};
 
@@ -32,7 +32,7 @@ fn deep_nesting_stops_at_the_stack_limit() {
     let pattern = format!("1 in {}", nested("[", "]"));
     let defined = format!("defined?({})", nested("", ".b"));
     for source in [nested("[", "]"), nested("f { ", "}"), nested("", " + 1"), targets, pattern, defined] {
-        assert!(error_on_small_stack(&source).too_deep, "{}", &source[..20]);
+        assert!(error_on_small_stack(&source).fault == Fault::TooDeep, "{}", &source[..20]);
     }
 }
 

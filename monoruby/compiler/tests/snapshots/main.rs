@@ -13,10 +13,17 @@ mod verifier;
 
 use expect_test::Expect;
 use monoruby_bytecode::Function;
-use monoruby_compiler::{Options, Unit, compile};
+use monoruby_compiler::{LiteralSwitches, Options, ProgramSwitches, Unit, compile};
 
-const OPTIONS: Options =
-    Options { path: "test.rb", first_line: 1, kind: Unit::Main, encoding: None, builtin: false, stack_limit: 0 };
+const OPTIONS: Options = Options {
+    path: "test.rb",
+    first_line: 1,
+    kind: Unit::Main(ProgramSwitches::NONE),
+    encoding: None,
+    literals: LiteralSwitches::NONE,
+    builtin: false,
+    stack_limit: 0,
+};
 
 fn function_of(source: &str, options: &Options) -> Function {
     compile(source.as_bytes(), options).unwrap().function

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 use monoruby_bytecode::Position;
-use monoruby_compiler::{Options, Unit, Warning, compile};
+use monoruby_compiler::{Fault, Options, Unit, Warning, compile};
 
 use crate::{OPTIONS, function_of, listing};
 
@@ -67,13 +67,13 @@ fn a_call_is_positioned_at_its_name() {
 fn syntax_error() {
     let error = compile(b"break", &OPTIONS).unwrap_err();
     assert_eq!(error.message, "test.rb:1: syntax error found\n> 1 | break\n    | ^~~~~ Invalid break\n");
-    assert!(!error.too_deep);
+    assert!(error.fault == Fault::Syntax);
 }
 
 #[test]
 fn warnings_have_levels() {
     let warnings = compile(b"def f = (a = 1; nil)\np 1 if @b = 1", &OPTIONS).unwrap().warnings;
-    let warning = |line, message: &str, verbose| Warning { line, message: message.to_owned(), verbose };
+    let warning = |line, message: &str, verbose| Warning { line: Some(line), message: message.to_owned(), verbose };
     let unused = warning(1, "assigned but unused variable - a", true);
     assert_eq!(warnings, [unused, warning(2, "found '= literal' in conditional, should be ==", false)]);
 }

@@ -5,7 +5,7 @@ use monoruby_vm::{
     Array, Block, Code, Env, Frame, LiveFrame, RString, Result, Symbol, Unwind, Value, Vm, ruby_method, sym,
 };
 
-use super::{array_of, field};
+use super::field;
 
 fn calling_frame(vm: &Vm) -> Option<(&'static Code, LiveFrame)> {
     vm.find_frame(|live| match live.frame {
@@ -30,6 +30,11 @@ fn is_block_given(vm: &mut Vm, _this: Value) -> bool {
     env.and_then(Env::block).is_some()
 }
 
+#[ruby_method("Kernel", "iterator?", module_function)]
+fn is_iterator(vm: &mut Vm, this: Value) -> Result<bool> {
+    vm.warn_of_deprecation("iterator? is deprecated; use block_given? instead").map(|()| is_block_given(vm, this))
+}
+
 #[ruby_method("Kernel", "__method__", module_function)]
 fn method_name(vm: &Vm, _this: Value) -> Option<Symbol> {
     Some(calling_code(vm)?.identity?.name)
@@ -38,12 +43,6 @@ fn method_name(vm: &Vm, _this: Value) -> Option<Symbol> {
 #[ruby_method("Kernel", "__callee__", module_function)]
 fn called_name(vm: &Vm, this: Value) -> Option<Symbol> {
     calling_code(vm)?.outwards().find_map(|code| code.alias.get()).or_else(|| method_name(vm, this))
-}
-
-#[ruby_method("Kernel", "global_variables", module_function)]
-fn global_variables(vm: &mut Vm, _this: Value) -> Result<Array> {
-    let groups = (1..=9).map(|number| Symbol::new(&format!("${number}")));
-    array_of(vm, vm.global_names().into_iter().chain(groups))
 }
 
 /// The tags that this fiber's `catch` calls are waiting for.

@@ -15,6 +15,7 @@ fn allocate_copy(vm: &mut Vm, original: Value) -> Result<Value> {
             _ if module.is_module() => vm.new_module(class).value(),
             _ if module.is_singleton() => return Err(vm.type_error("can't copy singleton class")),
             Some(superclass) => vm.new_class(superclass).value(),
+            None if module != vm.classes.basic_object => vm.new_uninitialized_class().value(),
             None => return Err(vm.type_error("can't copy the root class")),
         }
     } else if let Some(procedure) = original.as_proc() {
@@ -77,6 +78,9 @@ pub(super) fn clone_object(vm: &mut Vm, original: Value, frozen: Option<bool>) -
         vm.send_with(copy, sym!("initialize_clone"), &Args::new(&[original, options.value()]).with_keywords(true))?;
     } else {
         vm.send(copy, sym!("initialize_clone"), &[original])?;
+    }
+    if let (Some(original), Some(copy), None) = (original.as_string(), copy.as_string(), frozen) {
+        copy.chill_like(original);
     }
     Ok(if frozen.unwrap_or(original.is_frozen()) { freeze(vm, copy) } else { copy })
 }

@@ -48,7 +48,7 @@ pub(super) fn prepare(
 #[ruby_method("Kernel", "eval", module_function)]
 fn eval(
     vm: &mut Vm,
-    _this: Value,
+    this: Value,
     text: RString,
     binding: Option<Value>,
     path: Option<Value>,
@@ -59,7 +59,8 @@ fn eval(
         return eval_in(vm, binding, text, path, line);
     }
     let outer = caller_env(vm)?;
-    let env = prepare(vm, text, [path, line], outer, None)?;
+    let scope = EvalScope { receiver: this, module: None, definee: Definee::Inherited };
+    let env = prepare(vm, text, [path, line], outer, Some(scope))?;
     vm.run_env(env)
 }
 
@@ -97,7 +98,8 @@ fn instance_eval(vm: &mut Vm, this: Value, arguments: &[Value], block: Option<Bl
         vm.check_arity(arguments.len(), 0, Some(0))?;
         return instance_exec(vm, this, &Args::new(&[this]).with_block(block));
     }
-    let module = if super::object::is_special(this) { vm.class_of(this) } else { vm.singleton_class(this)? };
+    let has_no_singleton = super::object::is_special(this) || this.as_string().is_some_and(RString::is_interned);
+    let module = Some(if has_no_singleton { vm.class_of(this) } else { vm.singleton_class(this)? });
     eval_with_scope(vm, arguments, EvalScope { receiver: this, module, definee: Definee::Singleton })
 }
 
@@ -107,5 +109,9 @@ fn module_eval(vm: &mut Vm, this: Class, arguments: &[Value], block: Option<Bloc
         vm.check_arity(arguments.len(), 0, Some(0))?;
         return run_in_module(vm, this, block, &Args::new(&[this.value()]));
     }
-    eval_with_scope(vm, arguments, EvalScope { receiver: this.value(), module: this, definee: Definee::Module(this) })
+    eval_with_scope(
+        vm,
+        arguments,
+        EvalScope { receiver: this.value(), module: Some(this), definee: Definee::Module(this) },
+    )
 }

@@ -7,6 +7,7 @@ mod copy;
 mod eval;
 mod exception;
 mod fiber;
+mod globals;
 mod instance_variables;
 mod marshal;
 mod memory;
@@ -22,7 +23,8 @@ pub(crate) use callable::{code_parameters, method_parameters, parameters_array};
 pub use exception::limit_backtraces;
 pub(crate) use exception::{exception_to_raise, select_frames};
 pub(crate) use memory::run_all_finalizers;
-use monoruby_vm::{Array, Class, NativeData, Result, Symbol, Value, Vm};
+pub use memory::type_name;
+use monoruby_vm::{Array, Class, NativeData, Result, Symbol, Value, Visibility, Vm};
 
 /// Kept apart from their constants, which a program may change.
 #[derive(Clone, Copy)]
@@ -54,8 +56,12 @@ pub(crate) fn define(vm: &mut Vm) {
     });
     let refinement = vm.define_class("Refinement", it.module);
     vm.state::<State>().0 = Some(Classes { binding, location, refinement });
+    let kernel_singleton = vm.metaclass(it.kernel);
+    vm.define_unimplemented(it.kernel, "syscall", Visibility::Private);
+    vm.define_unimplemented(kernel_singleton, "syscall", Visibility::Public);
     exception::define(vm);
     fiber::define(vm);
+    globals::define(vm);
     memory::define(vm);
     warning::define(vm);
 }

@@ -65,7 +65,16 @@ fn hash(vm: &Vm, this: Value) -> Value {
 #[ruby_method("BasicObject", "__id__")]
 #[ruby_method("Kernel", "object_id")]
 pub(super) fn object_id(vm: &mut Vm, this: Value) -> i64 {
-    this.as_object().map_or(this.bits() as i64, |object| vm.object_id(object) + 16)
+    this.as_object().map_or(this.bits() as i64, |object| vm.object_id(object) + FIRST_HEAP_ID)
+}
+
+/// Keeps the ids of objects clear of those of nil and true.
+const FIRST_HEAP_ID: i64 = 16;
+
+pub(super) fn object_with_id(vm: &Vm, id: i64) -> Option<Value> {
+    let immediate = [Value::NIL, Value::TRUE, Value::FALSE].into_iter().find(|it| it.bits() as i64 == id);
+    let fixnum = (id & 1 == 1).then(|| Value::fixnum(id >> 1));
+    immediate.or(fixnum).or_else(|| vm.object_with_id(id.checked_sub(FIRST_HEAP_ID)?))
 }
 
 #[ruby_method("Kernel", "nil?", intrinsic = IsNil)]

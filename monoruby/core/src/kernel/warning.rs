@@ -1,27 +1,13 @@
 //! `Kernel#warn`, the Warning module and `$VERBOSE`.
 
 use monoruby_vm::{
-    Args, Array, Conversion, Hash, Keywords, NativeData, RString, Result, Symbol, Value, Vm, ruby_method, sym,
+    Args, Array, Conversion, Hash, Keywords, RString, Result, Symbol, Value, Vm, WarningCategories, primitive,
+    ruby_method, sym,
 };
 
 use super::array_of;
 use super::callable::method_arity;
 use super::exception::count_argument;
-
-/// The categories other than `deprecated`, which the VM keeps.
-struct Categories {
-    experimental: bool,
-    performance: bool,
-    strict_unused_block: bool,
-}
-
-impl Default for Categories {
-    fn default() -> Self {
-        Categories { experimental: true, performance: false, strict_unused_block: false }
-    }
-}
-
-impl NativeData for Categories {}
 
 pub(super) fn define(vm: &mut Vm) {
     vm.define_global(
@@ -51,9 +37,9 @@ fn category_flag(vm: &mut Vm, category: Value) -> Result<&mut bool> {
     let name = category.as_symbol().ok_or_else(|| vm.wrong_type_error(category, "Symbol"))?;
     Ok(match name.bytes() {
         b"deprecated" => &mut vm.warn_deprecated,
-        b"experimental" => &mut vm.state::<Categories>().experimental,
-        b"performance" => &mut vm.state::<Categories>().performance,
-        b"strict_unused_block" => &mut vm.state::<Categories>().strict_unused_block,
+        b"experimental" => &mut vm.state::<WarningCategories>().experimental,
+        b"performance" => &mut vm.state::<WarningCategories>().performance,
+        b"strict_unused_block" => &mut vm.state::<WarningCategories>().strict_unused_block,
         _ => return Err(vm.argument_error(format!("unknown category: {name}"))),
     })
 }
@@ -139,9 +125,15 @@ fn warn(vm: &mut Vm, this: Value, messages: &[Value], options: Keywords) -> Resu
     if this == warning {
         return write_warning(vm, this, text.value(), Keywords(None));
     }
-    let options = Hash::new(vm);
+    warning_send(vm, text, category.into())
+}
+
+/// Calls `Warning.warn`, with the category unless an override has no room for it.
+#[primitive]
+fn warning_send(vm: &mut Vm, text: RString, category: Value) -> Result<()> {
+    let (warning, options) = (vm.classes.warning.value(), Hash::new(vm));
     if vm.method_of(warning, sym!("warn")).is_none_or(|method| method_arity(method) != 1) {
-        options.insert(vm, sym!("category").into(), category.into())?;
+        options.insert(vm, sym!("category").into(), category)?;
     }
     vm.send_with(warning, sym!("warn"), &Args::new(&[text.value(), options.value()]).with_keywords(true)).map(drop)
 }

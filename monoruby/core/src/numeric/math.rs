@@ -35,7 +35,7 @@ pub fn define(vm: &mut Vm) -> Class {
         let value = vm.float(number);
         vm.define_constant(math, name, value);
     }
-    vm.define_class("Math::DomainError", vm.classes.argument_error)
+    vm.define_class("Math::DomainError", vm.classes.standard_error)
 }
 
 /// `number * 2 ** exponent`

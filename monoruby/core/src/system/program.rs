@@ -2,7 +2,9 @@
 
 use std::ffi::OsString;
 
-use monoruby_vm::{Array, FromValue, NativeData, Program, RString, Result, Tracer, Value, Vm, ruby_method, sym};
+use monoruby_vm::{
+    Array, FromValue, NativeData, Program, ProgramSwitches, RString, Result, Tracer, Value, Vm, ruby_method, sym,
+};
 
 use super::os::ruby_string;
 
@@ -99,9 +101,9 @@ pub fn set_arguments(vm: &mut Vm, name: &str, arguments: &[OsString]) -> Result<
 }
 
 /// Runs the main program, and returns the value of its last expression.
-pub fn run_main(vm: &mut Vm, program: Program) -> Result<Value> {
+pub fn run_main(vm: &mut Vm, program: Program, switches: ProgramSwitches) -> Result<Value> {
     super::load::note_folder(vm, program.path);
-    let script = vm.compile_main(program)?;
+    let script = vm.compile_main(program, switches)?;
     if let Some(offset) = script.data_offset {
         let source = script.code.source;
         let data = super::io::data_section(vm, &source.path, &source.text, offset)?;

@@ -33,6 +33,7 @@ const DEFERRED: &[Deferred] = &[
     Deferred { owner: "Object", names: &["Pathname"], define: |vm| run_deferred(vm, "pathname", |_| {}) },
     Deferred { owner: "Object", names: &["Time"], define: |vm| run_deferred(vm, "time", |_| {}) },
     Deferred { owner: "Object", names: &["TracePoint"], define: |vm| define_library(vm, &crate::tracing::LIBRARY) },
+    Deferred { owner: "GC", names: &["Profiler"], define: |vm| run_deferred(vm, "gc_profiler", |_| {}) },
     Deferred { owner: "Process", names: &["Status"], define: |vm| run_deferred(vm, "child_status", |_| {}) },
     Deferred { owner: "IO", names: &["Buffer"], define: |vm| run_deferred(vm, "io_buffer", |_| {}) },
     Deferred { owner: "Process", names: &["GID", "Sys", "UID"], define: |vm| run_deferred(vm, "credentials", |_| {}) },

@@ -11,6 +11,10 @@ pub(super) fn define(vm: &mut Vm) {
 }
 
 #[ruby_method("Symbol", "to_s", "id2name")]
+fn chilled_name(vm: &mut Vm, this: Symbol) -> RString {
+    to_s(vm, this).chill(monoruby_vm::Chill::SymbolName)
+}
+
 pub(crate) fn to_s(vm: &mut Vm, this: Symbol) -> RString {
     let name = RString::from_static(vm, this.bytes(), this.encoding());
     if this.encoding() == Encoding::US_ASCII && this.bytes().is_ascii() {

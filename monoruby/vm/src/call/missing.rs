@@ -102,8 +102,10 @@ impl Vm {
 
     /// What the builtin `respond_to?` answers.
     pub fn has_method(&mut self, receiver: Value, name: Symbol, private_too: bool) -> Result<bool> {
-        if self.method_of(receiver, name).is_some_and(|method| private_too || method.visibility == Visibility::Public) {
-            return Ok(true);
+        if let Some(method) = self.method_of(receiver, name)
+            && (private_too || method.visibility == Visibility::Public)
+        {
+            return Ok(!method.is_unimplemented());
         }
         Ok(self.ask_respond_to_missing(receiver, name, private_too)?.unwrap_or(false))
     }

@@ -138,6 +138,7 @@ impl Vm {
         let method = match site.observe(shape) {
             Cached::Method(method) => method,
             _ => match self.resolve_call(site, receiver, shape)? {
+                Ok(method) if args.block().is_some() => self.warn_if_block_is_ignored(site, method).map(|()| method)?,
                 Ok(method) => method,
                 Err(miss) => {
                     return self.call_missing(receiver, site.method_name().unwrap_or(sym!("super")), args, miss);

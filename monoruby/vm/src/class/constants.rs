@@ -48,7 +48,7 @@ impl Vm {
     pub fn find_lexical_constant(&self, scope: &'static LexicalScope, name: Symbol) -> Option<Found> {
         let module = scope.module;
         let owner = || module.data().attached.get()?.as_class();
-        (scope.nesting().find_map(|module| module.find_own_constant(name)))
+        (scope.constant_holders().find_map(|module| module.find_own_constant(name)))
             .or_else(|| module.find_constant(name))
             .or_else(|| owner()?.find_constant(name))
             .or_else(|| owner().unwrap_or(module).is_module().then(|| self.classes.object.find_constant(name))?)
@@ -67,12 +67,15 @@ impl Vm {
             self.call_primitive(sym!("autoload_constant"), &[holder.value(), name.into()])?;
             found = find(self);
         }
-        if let Some((holder, Constant { deprecated: true, .. })) = found
-            && self.warn_deprecated
-        {
-            self.warn(format!("constant {}::{name} is deprecated", self.describe_class(holder)))?;
+        if let Some((holder, Constant { deprecated: true, .. })) = found {
+            self.warn_of_deprecated_constant(holder, name)?;
         }
         Ok(found.and_then(|found| found.1.value))
+    }
+
+    pub fn warn_of_deprecated_constant(&mut self, holder: Class, name: Symbol) -> Result<()> {
+        let holder = if holder == self.classes.object { String::new() } else { self.describe_class(holder) };
+        self.warn_of_deprecation(format!("constant {holder}::{name} is deprecated"))
     }
 
     pub fn get_lexical_constant(&mut self, code: &'static Code, name: Symbol) -> Result<Value> {

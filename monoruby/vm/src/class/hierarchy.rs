@@ -66,6 +66,25 @@ impl Vm {
         class
     }
 
+    /// What `Class.allocate` gives: a class with no superclass, and so with no instances.
+    pub fn new_uninitialized_class(&mut self) -> Class {
+        let class = self.make_class(ClassData::default(), None);
+        let refuse = |vm: &mut Vm, _| Err(vm.type_error("can't instantiate uninitialized class"));
+        class.data().allocator.set(Allocator::Custom(refuse));
+        self.attach_metaclass(class);
+        class
+    }
+
+    /// Gives an uninitialised class its superclass.
+    pub fn initialize_class(&mut self, class: Class, superclass: Class) {
+        let (metaclass, super_metaclass) = (self.metaclass(class), self.metaclass(superclass));
+        class.data().superclass.set(Some(superclass));
+        class.data().allocator.set(superclass.data().allocator.get());
+        superclass.data().subclasses.borrow_mut().push(class);
+        metaclass.data().superclass.set(Some(super_metaclass));
+        self.ancestors_added([superclass.ancestors(), super_metaclass.ancestors()].concat());
+    }
+
     /// An anonymous module that is an instance of `class`.
     pub fn new_module(&mut self, class: Class) -> Class {
         let module = self.make_class(ClassData { is_module: true, ..ClassData::default() }, None);
@@ -78,6 +97,9 @@ impl Vm {
         match superclass.as_class().filter(|class| !class.is_module()) {
             Some(class) if class.is_singleton() => Err(self.type_error("can't make subclass of singleton class")),
             Some(class) if class == self.classes.class => Err(self.type_error("can't make subclass of Class")),
+            Some(class) if !class.inherits(self.classes.basic_object) => {
+                Err(self.type_error("can't inherit uninitialized class"))
+            }
             Some(class) => Ok(class),
             None => {
                 let given = match superclass.as_class() {
@@ -126,6 +148,11 @@ impl Vm {
     }
 
     pub fn singleton_class(&mut self, value: Value) -> Result<Class> {
+        match value.as_string() {
+            Some(string) if string.is_interned() => return Err(self.type_error("can't define singleton")),
+            Some(string) if !value.is_frozen() => self.thaw(string)?,
+            _ => {}
+        }
         let singleton = match (value.kind(), value.as_class()) {
             _ if matches!(value, Value::NIL | Value::TRUE | Value::FALSE) => return Ok(self.class_of(value)),
             (Kind::Immediate | Kind::Float | Kind::Bignum, _) => return Err(self.type_error("can't define singleton")),
@@ -170,6 +197,11 @@ impl Vm {
         for host in includers.into_iter().chain([target]) {
             splice_chain(host, target, &added, prepend);
         }
+        self.ancestors_added(added);
+    }
+
+    /// Flushes whatever these modules may now answer.
+    fn ancestors_added(&mut self, added: Vec<Class>) {
         for module in added {
             for name in module.method_names() {
                 self.method_changed(name);

@@ -265,6 +265,7 @@ impl Vm {
         if always_private && !class.is_singleton() {
             method.visibility = Visibility::Private;
         }
+        self.warn_of_definition(&method)?;
         self.put_method(class, method.leak());
         self.call_method_hook(class, method.name, sym!("method_added"), sym!("singleton_method_added"))
     }
@@ -321,11 +322,16 @@ impl Vm {
             }
             body => body,
         };
-        self.add_method(Method { name: new_name, owner: class, body, ..*method })
+        self.note_shared_body(method.owner, old_name);
+        self.add_method(Method { name: new_name, owner: class, body, ..*method })?;
+
+        self.note_shared_body(class, new_name);
+        Ok(())
     }
 
     pub fn undef_method(&mut self, class: Class, name: Symbol) -> Result<()> {
         self.check_class_frozen(class)?;
+        self.warn_of_removal("undefining", class, name)?;
         self.require_method(class, name)?;
         self.put_undefined(class, name);
         self.call_method_hook(class, name, sym!("method_undefined"), sym!("singleton_method_undefined"))
@@ -333,6 +339,7 @@ impl Vm {
 
     pub fn remove_method(&mut self, class: Class, name: Symbol) -> Result<()> {
         self.check_class_frozen(class)?;
+        self.warn_of_removal("removing", class, name)?;
         if class.own_method(name).is_none_or(|method| matches!(method.body, MethodBody::Undefined)) {
             let message = format!("method '{name}' not defined in {}", self.describe_class(class));
             return Err(self.name_error(message, name, class.value()));
@@ -369,7 +376,10 @@ impl Vm {
             }
             body => body,
         };
-        self.add_method(Method { owner, body, visibility: Visibility::Public, ..*method })
+        self.note_shared_body(owner, method.name);
+        self.add_method(Method { owner, body, visibility: Visibility::Public, ..*method })?;
+        self.note_shared_body(owner, method.name);
+        Ok(())
     }
 
     /// Flushes everything that knows what a call of this name finds.

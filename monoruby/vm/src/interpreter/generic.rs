@@ -279,7 +279,7 @@ impl Vm {
 
     #[inline]
     pub fn copy_string_literal(&mut self, literal: Value) -> Value {
-        literal.as_string().map_or(literal, |literal| literal.copy(self).value())
+        literal.as_string().map_or(literal, |literal| literal.copy(self).chill_like(literal).value())
     }
 
     /// `scope::name`, through the site's cache. Its one entry is the value for the last scope.

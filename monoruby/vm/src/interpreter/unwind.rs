@@ -30,7 +30,8 @@ impl Vm {
     pub fn return_from(&mut self, env: Env, value: Value) -> Raised {
         let target = env.outwards().find(|&env| is_lambda(env)).unwrap_or_else(|| env.home());
         let is_running = self.find_frame(|frame| frame.env.filter(|&env| env == target)).is_some();
-        if !is_running {
+        let is_evaluated = || env.outwards().any(|env| env.code().function().kind == FunctionKind::Eval);
+        if !is_running || (target.code().function().kind == FunctionKind::Script && is_evaluated()) {
             return self.local_jump_error("unexpected return", sym!("return"), value);
         }
         if target.code().function().kind == FunctionKind::ClassBody {

@@ -49,7 +49,7 @@ impl Array {
     #[inline]
     fn inline(vm: &mut Vm, shape: ShapeId, wanted: usize) -> Array {
         let (size, capacity) = ArrayCell::layout(wanted);
-        let array = Array(vm.allocate_object(CellKind::Words, shape, size));
+        let array = Array(vm.allocate_object(CellKind::Object, shape, size));
         let cell = array.cell();
         cell.items = array.0.as_ptr().wrapping_add(1).cast();
         cell.length = Value::fixnum(0);

@@ -42,7 +42,7 @@ impl Vm {
         let shape = self.instance_shape(class, Kind::Object);
         let size = size_of::<Header>() + self.shapes[shape].inline_capacity as usize * size_of::<Value>();
         // SAFETY: the cell has just been given a header.
-        unsafe { Object::from_address(self.allocate_object::<Header>(CellKind::Words, shape, size).as_ptr() as usize) }
+        unsafe { Object::from_address(self.allocate_object::<Header>(CellKind::Object, shape, size).as_ptr() as usize) }
             .value()
     }
 

@@ -126,7 +126,7 @@ impl Hash {
 
     #[inline]
     fn with_shape(vm: &mut Vm, shape: ShapeId) -> Hash {
-        let hash = Hash(vm.allocate_object(CellKind::Words, shape, size_of::<HashCell>()));
+        let hash = Hash(vm.allocate_object(CellKind::Object, shape, size_of::<HashCell>()));
         hash.cell().default = Value::NIL;
         hash
     }

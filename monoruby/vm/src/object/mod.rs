@@ -13,6 +13,7 @@
 //! rooting there. It does not scan Rust's heap: keep values in an `Array`, not in a `Vec`.
 
 mod array;
+mod chilled;
 mod fields;
 mod hash;
 mod native;
@@ -24,6 +25,7 @@ mod string;
 use std::ptr::NonNull;
 
 pub use array::{Array, ArrayCell};
+pub use chilled::Chill;
 pub use fields::FieldShortcut;
 pub use hash::Hash;
 pub(crate) use native::NativeCell;
@@ -59,6 +61,7 @@ pub enum Kind {
 pub struct Header {
     pub shape: ShapeId,
     pub frozen: bool,
+    /// The top two bits are kept for [`Chill`].
     pub(crate) flags: u8,
     pub(crate) encoding: Encoding,
     pub(crate) code_range: CodeRange,
@@ -146,6 +149,12 @@ impl Object {
     #[inline]
     pub fn is_frozen(self) -> bool {
         self.header().frozen
+    }
+
+    /// Neither frozen nor chilled.
+    #[inline]
+    pub(crate) fn is_plainly_writable(self) -> bool {
+        u8::from(self.header().frozen) | self.header().flags & chilled::CHILLED == 0
     }
 
     #[inline]

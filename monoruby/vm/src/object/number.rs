@@ -50,7 +50,7 @@ impl Vm {
     pub fn float(&mut self, number: f64) -> Value {
         Value::try_flonum(number).unwrap_or_else(|| {
             let cell =
-                self.allocate_object::<FloatCell>(CellKind::Words, ShapeId::FLOAT, size_of::<FloatCell>()).as_ptr();
+                self.allocate_object::<FloatCell>(CellKind::Object, ShapeId::FLOAT, size_of::<FloatCell>()).as_ptr();
             // SAFETY: the cell has just been made with this layout.
             unsafe {
                 (*cell).number = number;

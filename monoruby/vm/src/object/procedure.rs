@@ -71,7 +71,7 @@ impl From<Proc> for Block {
 impl Proc {
     #[inline]
     pub fn new(vm: &mut Vm, code: &'static Code, env: Option<Env>, receiver: Value, lambda: bool) -> Proc {
-        let procedure = Proc(vm.allocate_object(CellKind::Words, ShapeId::PROC, size_of::<ProcCell>()));
+        let procedure = Proc(vm.allocate_object(CellKind::Object, ShapeId::PROC, size_of::<ProcCell>()));
         let cell = procedure.0.as_ptr();
         // SAFETY: the cell has just been made with this layout.
         unsafe {
@@ -146,7 +146,7 @@ handle!(
 impl BoundMethod {
     pub fn new(vm: &mut Vm, class: Class, receiver: Value, method: &'static Method, name: Symbol) -> BoundMethod {
         let shape = vm.instance_shape(class, Kind::BoundMethod);
-        let bound = BoundMethod(vm.allocate_object(CellKind::Words, shape, size_of::<BoundMethodCell>()));
+        let bound = BoundMethod(vm.allocate_object(CellKind::Object, shape, size_of::<BoundMethodCell>()));
         let cell = bound.0.as_ptr();
         // SAFETY: the cell has just been made with this layout.
         unsafe {

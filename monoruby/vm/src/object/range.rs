@@ -20,7 +20,7 @@ impl Range {
     /// A frozen Range. The ends are not checked.
     #[inline]
     pub fn new(vm: &mut Vm, first: Value, last: Value, excludes_end: bool) -> Range {
-        let range = Range(vm.allocate_object(CellKind::Words, ShapeId::RANGE, size_of::<RangeCell>()));
+        let range = Range(vm.allocate_object(CellKind::Object, ShapeId::RANGE, size_of::<RangeCell>()));
         range.initialize(vm, first, last, excludes_end);
         range.value().freeze();
         range
@@ -28,7 +28,7 @@ impl Range {
 
     pub fn with_class(vm: &mut Vm, class: Class) -> Range {
         let shape = vm.instance_shape(class, Kind::Range);
-        let range = Range(vm.allocate_object(CellKind::Words, shape, size_of::<RangeCell>()));
+        let range = Range(vm.allocate_object(CellKind::Object, shape, size_of::<RangeCell>()));
         let cell = range.cell();
         (cell.first, cell.last, cell.excludes_end) = (Value::NIL, Value::NIL, Value::NIL);
         range

@@ -60,7 +60,7 @@ impl RString {
     #[inline]
     fn empty(vm: &mut Vm, shape: ShapeId, room: usize, encoding: Encoding) -> RString {
         let size = Heap::cell_size(size_of::<StringCell>() + room);
-        let string = RString(vm.allocate_object(CellKind::Words, shape, size));
+        let string = RString(vm.allocate_object(CellKind::Object, shape, size));
         let cell = string.cell();
         cell.header.encoding = encoding;
         cell.bytes = if room == 0 { std::ptr::dangling_mut() } else { string.0.as_ptr().wrapping_add(1).cast() };

@@ -1,6 +1,6 @@
-//! Array, Hash and Range literals.
+//! Array, Hash, Range and String literals.
 
-use crate::{Array, Hash, Range, Result, Value, Vm, primitive, sym};
+use crate::{Array, Hash, Method, RString, Range, Result, Value, Vm, primitive, sym};
 
 #[primitive]
 fn build_array(vm: &mut Vm, items: &[Value]) -> Result<Array> {
@@ -36,6 +36,21 @@ fn build_range(vm: &mut Vm, first: Value, last: Value, excludes_end: bool) -> Re
 #[primitive]
 fn freeze_string(_vm: &Vm, string: Value) -> Value {
     string.freeze()
+}
+
+#[primitive]
+fn freeze_literal(vm: &mut Vm, literal: RString) -> Result<Value> {
+    if vm.method_of(literal.value(), sym!("freeze")).is_some_and(Method::is_builtin) {
+        return Ok(literal.value());
+    }
+    let copy = literal.copy(vm);
+    vm.send(copy.value(), sym!("freeze"), &[])
+}
+
+#[primitive]
+fn note_creation(vm: &mut Vm, string: RString, place: RString) -> RString {
+    vm.set_field(string.value(), sym!("%created_at"), place.value());
+    string
 }
 
 impl Vm {

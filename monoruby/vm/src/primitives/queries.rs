@@ -10,7 +10,7 @@ fn has_ivar(vm: &mut Vm, holder: Value, name: Symbol) -> bool {
 
 #[primitive]
 fn has_global(vm: &mut Vm, name: Symbol) -> bool {
-    vm.global(name).assigned.get()
+    vm.global(name).is_defined()
 }
 
 #[primitive]
@@ -30,10 +30,12 @@ fn has_scoped_constant(vm: &mut Vm, scope: Value, name: Symbol) -> bool {
 
 #[primitive]
 fn has_method(vm: &mut Vm, caller: Value, receiver: Value, name: Symbol, private_allowed: bool) -> Result<bool> {
-    match vm.method_of(receiver, name) {
+    match vm.refined_method_of(receiver, name).or_else(|| vm.method_of(receiver, name)) {
+        Some(method) if method.visibility == Visibility::Public => Ok(true),
         Some(method) if method.visibility == Visibility::Protected => {
             Ok(private_allowed || vm.is_a(caller, method.owner))
         }
+        Some(_) if private_allowed => Ok(true),
         _ => vm.has_method(receiver, name, private_allowed),
     }
 }

@@ -80,7 +80,7 @@ fn singleton_method(vm: &mut Vm, this: Value, name: Symbol) -> Result<BoundMetho
         Some(method) => Ok(bound(vm, this, method, name)),
         None => {
             let shown = vm.inspect(this)?;
-            Err(vm.name_error(format!("undefined singleton method '{name}' for {shown}"), name, this))
+            Err(vm.name_error(format!("undefined singleton method '{name}' for '{shown}'"), name, this))
         }
     }
 }

@@ -1,9 +1,10 @@
 //! The exception classes that carry more than a message.
 
-use monoruby_vm::{Keywords, Result, Symbol, Value, Vm, ruby_method, sym};
+use monoruby_vm::{Array, Backtrace, Code, Keywords, Result, Symbol, Value, Vm, ruby_method, sym};
 
 use super::initialize;
-use crate::kernel::field;
+use crate::kernel::names::NameKind;
+use crate::kernel::{array_of, field};
 
 macro_rules! readers {
     ($($function:ident: $class:literal $name:literal $field:literal $(or $missing:literal)?,)*) => {$(
@@ -75,6 +76,26 @@ fn initialize_name_error(vm: &mut Vm, this: Value, arguments: &[Value], options:
         vm.set_field(this, field, value);
     }
     initialize_with_receiver(vm, this, arguments.first().copied(), options)
+}
+
+/// The message is a format, which is given the tag.
+#[ruby_method("UncaughtThrowError", "initialize", private)]
+fn initialize_throw(vm: &mut Vm, this: Value, tag: Value, value: Value, template: Option<Value>) -> Result<Value> {
+    vm.set_field(this, sym!("%tag"), tag);
+    vm.set_field(this, sym!("%value"), value);
+    let message = template.map(|it| vm.send(vm.classes.kernel.value(), sym!("format"), &[it, tag])).transpose()?;
+    Ok(initialize(vm, this, message.as_slice()))
+}
+
+/// The locals of the code that raised it, for did_you_mean.
+#[ruby_method("NameError", "local_variables")]
+fn local_variables(vm: &mut Vm, this: Value) -> Result<Array> {
+    let frames = field(vm, this, sym!("%frames")).as_native::<Backtrace>();
+    let code = frames.and_then(|frames| frames.get(vm).locations().first()?.code);
+    let locals_of = |code: &'static Code| code.function().locals.iter().map(|&name| code.name(name));
+    let names = code.into_iter().flat_map(Code::outwards).flat_map(locals_of);
+    let mut seen = std::collections::HashSet::new();
+    array_of(vm, names.filter(|&name| NameKind::Local.allows(name) && seen.insert(name)))
 }
 
 #[ruby_method("NoMethodError", "private_call?")]

@@ -1,4 +1,4 @@
-//! `ObjectSpace.define_finalizer`. The finalizers of dead objects run at the next `GC.start` or `define_finalizer`, and
+//! `ObjectSpace.define_finalizer`. The finalizers of dead objects run at the first poll after their collection, and
 //! all that are left run at exit.
 
 use std::collections::BTreeMap;
@@ -12,6 +12,8 @@ struct Finalizers {
     /// By object id: the object, which is held weakly, and what to call.
     waiting: BTreeMap<i64, (Value, Array)>,
     due: Vec<(i64, Array)>,
+    /// One finalizer never interrupts another.
+    running: bool,
 }
 
 impl NativeData for Finalizers {
@@ -26,12 +28,29 @@ pub(super) fn define(vm: &mut Vm) {
 }
 
 fn make_due(vm: &mut Vm, is_live: &dyn Fn(Value) -> bool) {
-    let Finalizers { waiting, due } = vm.state();
+    let Finalizers { waiting, due, .. } = vm.state();
     due.extend(waiting.extract_if(.., |_, entry| !is_live(entry.0)).map(|(id, entry)| (id, entry.1)));
+    if !due.is_empty() {
+        vm.at_next_poll(run_due);
+    }
+}
+
+pub(super) fn count_due(vm: &mut Vm) -> usize {
+    vm.state::<Finalizers>().due.len()
+}
+
+pub(super) fn run_due(vm: &mut Vm) -> Result<()> {
+    if std::mem::replace(&mut vm.state::<Finalizers>().running, true) {
+        return Ok(());
+    }
+    let error_info = vm.error_info;
+    let outcome = call_due(vm);
+    (vm.state::<Finalizers>().running, vm.error_info) = (false, error_info);
+    outcome
 }
 
 /// An exception in a finalizer only warns.
-pub(super) fn run_due(vm: &mut Vm) -> Result<()> {
+fn call_due(vm: &mut Vm) -> Result<()> {
     while let Some((id, finalizers)) = vm.state::<Finalizers>().due.pop() {
         for finalizer in finalizers.iter() {
             let Err(raised) = vm.send(finalizer, sym!("call"), &[Value::fixnum(id)]) else { continue };
@@ -52,6 +71,7 @@ pub(crate) fn run_all_finalizers(vm: &mut Vm) -> Result<()> {
         if vm.state::<Finalizers>().due.is_empty() {
             return Ok(());
         }
+        vm.state::<Finalizers>().running = false;
         run_due(vm)?;
     }
 }
@@ -74,7 +94,6 @@ fn add(vm: &mut Vm, _this: Value, object: Value, finalizer: Option<Value>, block
     }
     let (id, empty) = (object_id(vm, object), Array::new(vm));
     let finalizers = vm.state::<Finalizers>().waiting.entry(id).or_insert((object, empty)).1;
-    run_due(vm)?;
     for known in finalizers.iter() {
         if vm.is_equal(known, finalizer)? {
             return Ok(Array::of(vm, [Value::fixnum(0), known]));

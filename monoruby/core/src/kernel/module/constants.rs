@@ -86,8 +86,11 @@ fn is_defined(vm: &mut Vm, this: Class, path: Value, inherit: Option<bool>) -> R
 
 #[ruby_method("Module", "const_source_location")]
 fn location(vm: &mut Vm, this: Class, path: Value, inherit: Option<bool>) -> Result<Option<Array>> {
-    let found = follow(vm, this, path, inherit, true)?.and_then(|lookup| lookup.find(vm));
-    Ok(found.map(|(_, constant)| match constant.location {
+    // A constant whose autoload has begun counts as missing, but still has its place.
+    let loading = |lookup: Lookup| lookup.scope.own_constant(lookup.name).filter(|constant| constant.loading);
+    let lookup = follow(vm, this, path, inherit, true)?;
+    let found = lookup.and_then(|lookup| loading(lookup).or_else(|| Some(lookup.find(vm)?.1)));
+    Ok(found.map(|constant| match constant.location {
         Some((path, line)) => source_location(vm, path, line),
         None => Array::new(vm),
     }))
@@ -116,8 +119,8 @@ fn remove(vm: &mut Vm, this: Class, name: Symbol) -> Result<Option<Value>> {
     if !NameKind::Constant.allows(name) {
         return Err(vm.name_error(format!("'{name}' is not allowed as a constant name"), name, this.value()));
     }
-    if require_own(vm, this, name)?.deprecated && vm.warn_deprecated {
-        vm.warn(format!("constant {}::{name} is deprecated", vm.describe_class(this)))?;
+    if require_own(vm, this, name)?.deprecated {
+        vm.warn_of_deprecated_constant(this, name)?;
     }
     Ok(vm.remove_constant(this, name).and_then(|constant| constant.value))
 }

@@ -23,6 +23,12 @@ fn list(vm: &mut Vm, modules: Vec<Class>, wanted: &[Visibility]) -> Result<Array
     array_of(vm, listed.map(|method| method.name))
 }
 
+/// A refinement also has the methods of what it refines.
+fn modules_of_module(module: Class, inherited: Option<bool>) -> Vec<Class> {
+    let holders = [module].into_iter().chain(module.data().refined.get());
+    if inherited == Some(false) { vec![module] } else { holders.flat_map(Class::ancestors).collect() }
+}
+
 /// The lookup order of an object, or its part up to the object's class.
 fn modules_of_object(vm: &Vm, object: Value, inherited: Option<bool>) -> Vec<Class> {
     let mut modules = vm.class_of(object).ancestors();
@@ -45,7 +51,7 @@ macro_rules! by_visibility {
     ($($wanted:expr => $list:ident $list_name:literal, $test:ident $test_name:literal $(, $own:ident $own_name:literal)?;)*) => {$(
         #[ruby_method("Module", $list_name)]
         fn $list(vm: &mut Vm, this: Class, inherited: Option<bool>) -> Result<Array> {
-            list(vm, if inherited == Some(false) { vec![this] } else { this.ancestors() }, $wanted)
+            list(vm, modules_of_module(this, inherited), $wanted)
         }
 
         #[ruby_method("Module", $test_name)]

@@ -26,7 +26,10 @@ pub(in crate::kernel) fn attribute_location(vm: &mut Vm, method: &Method) -> Opt
 fn define_attributes(vm: &mut Vm, owner: Class, names: &[Value], read: bool, write: bool) -> Result<Array> {
     let visibility = match default_visibility(vm, owner)? {
         DefaultVisibility::Plain(visibility) => visibility,
-        DefaultVisibility::ModuleFunction => Visibility::Private,
+        DefaultVisibility::ModuleFunction => {
+            vm.warn_if_verbose("attribute accessor as module_function")?;
+            Visibility::Private
+        }
     };
     // In `startup/`, an instance variable is a hidden field.
     let sigil = if calling_code(vm).is_some_and(|code| code.source.builtin) { "%" } else { "@" };
@@ -65,9 +68,7 @@ fn attr_accessor(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Array> {
 #[ruby_method("Module", "attr")]
 fn attr(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Array> {
     let [name, writable @ (Value::TRUE | Value::FALSE)] = *names else { return attr_reader(vm, this, names) };
-    if vm.warn_deprecated {
-        vm.warn("optional boolean argument is obsoleted")?;
-    }
+    vm.warn_of_deprecation("optional boolean argument is obsoleted")?;
     define_attributes(vm, this, &[name], true, writable.is_truthy())
 }
 

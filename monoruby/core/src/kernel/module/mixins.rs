@@ -56,8 +56,10 @@ fn prepend_features(vm: &mut Vm, this: Value, target: Value) -> Result<Value> {
 
 #[ruby_method("Module", "extend_object", private)]
 fn extend_object(vm: &mut Vm, this: Value, object: Value) -> Result<Value> {
+    if !crate::kernel::object::is_special(object) {
+        vm.check_frozen(object)?;
+    }
     let singleton = vm.singleton_class(object)?;
-    vm.check_frozen(object)?;
     add_features(vm, this, singleton.value(), false).map(|_| object)
 }
 

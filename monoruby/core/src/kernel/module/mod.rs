@@ -21,7 +21,6 @@ fn initialize_module(vm: &mut Vm, this: Class, body: Option<Block>) -> Result<()
     body.map_or(Ok(()), |body| run_in_module(vm, this, body, &Args::new(&[this.value()])).map(drop))
 }
 
-/// A class gets its superclass when it is made, so there are no uninitialised ones.
 #[ruby_method("Class", "new", singleton)]
 fn new_class(vm: &mut Vm, this: Class, superclass: Option<Value>, body: Option<Block>) -> Result<Value> {
     if this != vm.classes.class {
@@ -33,9 +32,20 @@ fn new_class(vm: &mut Vm, this: Class, superclass: Option<Value>, body: Option<B
     initialize_module(vm, class, body).map(|()| class.value())
 }
 
+#[ruby_method("Class", "allocate", singleton)]
+fn allocate_class(vm: &mut Vm, this: Class) -> Result<Value> {
+    if this == vm.classes.class { Ok(vm.new_uninitialized_class().value()) } else { vm.allocate_instance(this) }
+}
+
 #[ruby_method("Class", "initialize", private)]
-fn initialize_class(vm: &mut Vm, _this: Class, _superclass: Option<Value>) -> Result<()> {
-    Err(vm.type_error("already initialized class"))
+fn initialize_class(vm: &mut Vm, this: Class, superclass: Option<Value>, body: Option<Block>) -> Result<()> {
+    if this.inherits(vm.classes.basic_object) {
+        return Err(vm.type_error("already initialized class"));
+    }
+    let superclass = superclass.map_or(Ok(vm.classes.object), |superclass| vm.check_superclass(superclass))?;
+    vm.initialize_class(this, superclass);
+    vm.call_hook(superclass.value(), sym!("inherited"), this.value())?;
+    initialize_module(vm, this, body)
 }
 
 #[ruby_method("Class", "allocate")]
@@ -44,8 +54,11 @@ fn allocate(vm: &mut Vm, this: Class) -> Result<Value> {
 }
 
 #[ruby_method("Class", "superclass")]
-fn superclass(_vm: &Vm, this: Class) -> Option<Class> {
-    this.superclass()
+fn superclass(vm: &mut Vm, this: Class) -> Result<Option<Class>> {
+    match this.superclass() {
+        None if this != vm.classes.basic_object => Err(vm.type_error("uninitialized class")),
+        superclass => Ok(superclass),
+    }
 }
 
 #[ruby_method("Class", "subclasses")]

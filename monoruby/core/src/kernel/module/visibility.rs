@@ -16,11 +16,17 @@ pub(super) fn default_visibility(vm: &mut Vm, module: Class) -> Result<DefaultVi
     }
 }
 
-fn set_default(vm: &mut Vm, visibility: DefaultVisibility) -> Value {
-    if let Some(env) = calling_env(vm) {
-        env.set_default_visibility(vm, visibility);
+fn set_default(vm: &mut Vm, visibility: DefaultVisibility) -> Result<Value> {
+    let Some(env) = calling_env(vm) else { return Ok(Value::NIL) };
+    if env.code().function().kind == FunctionKind::Method {
+        let name = match visibility {
+            DefaultVisibility::Plain(visibility) => format!("{visibility:?}").to_lowercase(),
+            DefaultVisibility::ModuleFunction => "module_function".to_owned(),
+        };
+        vm.warn(format!("calling {name} without arguments inside a method may not have the intended effect"))?;
     }
-    Value::NIL
+    env.set_default_visibility(vm, visibility);
+    Ok(Value::NIL)
 }
 
 /// These methods return their arguments, so that they can be chained.
@@ -39,7 +45,7 @@ fn change(vm: &mut Vm, module: Class, names: &[Value], visibility: Visibility) -
 
 fn declare(vm: &mut Vm, module: Class, names: &[Value], visibility: Visibility) -> Result<Value> {
     if names.is_empty() {
-        return Ok(set_default(vm, DefaultVisibility::Plain(visibility)));
+        return set_default(vm, DefaultVisibility::Plain(visibility));
     }
     change(vm, module, names, visibility)?;
     echo(vm, names)
@@ -98,7 +104,7 @@ fn module_function(vm: &mut Vm, this: Class, names: &[Value]) -> Result<Value> {
         return Err(vm.type_error("module_function must be called for modules"));
     }
     if names.is_empty() {
-        return Ok(set_default(vm, DefaultVisibility::ModuleFunction));
+        return set_default(vm, DefaultVisibility::ModuleFunction);
     }
     for &name in names {
         let name = Symbol::from_value(vm, name)?;

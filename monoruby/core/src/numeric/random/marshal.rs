@@ -44,12 +44,16 @@ impl Generator {
     }
 }
 
-#[ruby_method("Random", "marshal_dump", private)]
-fn marshal_dump(vm: &mut Vm, this: Native<Generator>) -> Array {
-    let seed = this.get(vm).seed;
+#[ruby_method("Random", "state", private)]
+fn state(vm: &mut Vm, this: Native<Generator>) -> Value {
     let mut words = this.get(vm).upcoming().map(untemper).collect();
     step_back(&mut words);
-    let state = vm.big_integer(BigInt::new(Sign::Plus, words.into()));
+    vm.big_integer(BigInt::new(Sign::Plus, words.into()))
+}
+
+#[ruby_method("Random", "marshal_dump", private)]
+fn marshal_dump(vm: &mut Vm, this: Native<Generator>) -> Array {
+    let (seed, state) = (this.get(vm).seed, state(vm, this));
     let parts = Array::of(vm, [state, Value::fixnum(WORDS as i64), seed.value()]);
     vm.copy_fields(this.value(), parts.value());
     parts

@@ -35,16 +35,24 @@ fn build_regexp(vm: &mut Vm, source: RString, options: i64, encoding: Option<Sym
             format!("regexp encoding option '{encoding}' differs from source encoding '{}'", source.encoding());
         return Err(vm.error(error, message));
     }
-    match compile(vm, source, encoding, options as u8) {
-        Ok(pattern) => Ok(wrap(vm, pattern).value().freeze()),
-        // Only the text of a literal without interpolation is frozen, and a fault in that is one of syntax.
-        Err(raised) if source.value().is_frozen() => {
-            let exception = vm.rescue(raised, error)?;
-            let message = vm.to_s(exception)?.to_string_lossy();
-            Err(vm.error(vm.classes.syntax_error, message))
-        }
-        Err(raised) => Err(raised),
-    }
+    let pattern = compile(vm, source, encoding, options as u8)?;
+    Ok(wrap(vm, pattern).value().freeze())
+}
+
+/// Why `build_regexp` would fail, if it would. Its warnings wait until the literal runs.
+#[primitive]
+fn regexp_literal_fault(
+    vm: &mut Vm,
+    source: RString,
+    options: i64,
+    encoding: Option<Symbol>,
+) -> Result<Option<RString>> {
+    let verbose = std::mem::replace(&mut vm.verbose, Value::NIL);
+    let built = build_regexp(vm, source, options, encoding);
+    vm.verbose = verbose;
+    let (Err(raised), error) = (built, classes(vm).error) else { return Ok(None) };
+    let exception = vm.rescue(raised, error)?;
+    vm.to_s(exception).map(Some)
 }
 
 fn options_from(vm: &mut Vm, value: Value) -> Result<u8> {

@@ -67,7 +67,7 @@ pub(super) fn dup(vm: &mut Vm, this: RString) -> Result<Value> {
 
 #[ruby_method("String", "+@")]
 fn unfrozen(vm: &mut Vm, this: RString) -> RString {
-    if this.value().is_frozen() { copy_with_class(vm, this) } else { this }
+    if this.value().is_frozen() || this.is_chilled() { copy_with_class(vm, this) } else { this }
 }
 
 /// A copy of the same class, without instance variables.

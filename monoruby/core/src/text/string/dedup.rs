@@ -28,7 +28,7 @@ pub fn dedup(vm: &mut Vm, this: RString) -> Value {
     if let Some((_, known)) = vm.state::<Deduplicated>().0.find(hash, is_same) {
         return known.value();
     }
-    let frozen = this.frozen_copy(vm);
+    let frozen = this.frozen_copy(vm).mark_interned();
     vm.state::<Deduplicated>().0.insert_unique(hash, (hash, frozen), |entry| entry.0);
     frozen.value()
 }

@@ -9,6 +9,7 @@ mod etc;
 mod fcntl;
 mod io;
 mod json;
+mod objspace;
 mod openssl;
 mod prism;
 mod psych;

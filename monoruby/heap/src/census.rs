@@ -1,5 +1,6 @@
 //! Counting and listing the cells that are allocated now.
 
+use std::ops::Range;
 use std::ptr::NonNull;
 
 use crate::block::Role;
@@ -48,8 +49,10 @@ impl Heap {
         kinds.iter().map(|&kind| self.cells_allocated[kind as usize]).sum()
     }
 
-    /// The size of the allocated cell that `address` points into.
-    pub fn size_of_cell_at(&self, address: usize) -> Option<usize> {
-        self.space.locate(address).map(|(number, index)| self.space.cell(number, index).size)
+    /// The kind and extent of the allocated cell that `address` points into.
+    pub fn cell_at(&self, address: usize) -> Option<(CellKind, Range<usize>)> {
+        let (number, index) = self.space.locate(address)?;
+        let cell = self.space.cell(number, index);
+        Some((cell.kind, cell.range()))
     }
 }

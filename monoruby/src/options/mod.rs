@@ -136,7 +136,7 @@ impl Options {
 
     /// Whether a person is at the terminal, and nothing names a program or says what to do with one.
     pub fn is_interactive(&self) -> bool {
-        let wants_program = self.check_only || self.embedded || self.line_loop.enabled;
+        let wants_program = self.check_only || self.embedded || self.switches.loops;
         self.lines.is_empty() && self.words.is_empty() && !wants_program && std::io::stdin().is_terminal()
     }
 

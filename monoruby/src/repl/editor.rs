@@ -17,10 +17,11 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, completion::Completer, highlight::Highlighter, hint::Hinter};
 
 use super::syntax::is_incomplete;
-use crate::line_loop::PARSER_STACK;
 
 const PROMPT: &str = ">> ";
 const HISTORY_LENGTH: usize = 10_000;
+/// Enough for the deepest nesting that Prism accepts.
+const PARSER_STACK: usize = 64 << 20;
 
 type Editor = rustyline::Editor<Assistant, FileHistory>;
 

@@ -32,7 +32,26 @@ impl Backtrace {
     pub fn locations(&self) -> Vec<Location> {
         let mut caller = (None, "", 0);
         let mut locations = Vec::with_capacity(self.0.len());
-        for frame in self.0.iter().rev() {
+        for (depth, frame) in self.0.iter().enumerate().rev() {
+            if let Some((owner, name)) = enumerable_stand_in(frame) {
+                // Unless it has called `super`, which shows for itself.
+                let labels =
+                    [(format!("Enumerable#{name}"), name.to_string()), (format!("{owner}#each"), "each".into())];
+                let shown = match self.0[..depth].last() {
+                    Some(Frame::Ruby { code, .. })
+                        if code.source.builtin
+                            && code.identity.is_some_and(|it| it.name == name && it.owner.is_module()) =>
+                    {
+                        0
+                    }
+                    Some(_) => 2,
+                    None => 1,
+                };
+                let (code, path, line) = caller;
+                let located = |(label, base_label)| Location { code, path, line, label, base_label };
+                locations.extend(labels.into_iter().take(shown).map(located));
+                continue;
+            }
             let (label, base_label) = match *frame {
                 Frame::Native(method) => {
                     (method_label(method.owner, method.original_name), method.original_name.to_string())
@@ -54,6 +73,17 @@ impl Backtrace {
         locations.reverse();
         locations
     }
+}
+
+/// Enumerable's methods that a class has a faster form of. They show as if Enumerable's had called `each`.
+const STAND_INS: [(&str, &[&str]); 2] = [("Array", &["each_with_index", "inject", "sort_by"]), ("Range", &["map"])];
+
+/// The class and name of the frame's method, if it is one of [`STAND_INS`].
+fn enumerable_stand_in(frame: &Frame) -> Option<(&'static str, Symbol)> {
+    let Frame::Ruby { code, .. } = frame else { return None };
+    let method = code.identity.filter(|_| code.source.builtin && code.parent.is_none())?;
+    let (owner, names) = STAND_INS.into_iter().find(|it| Some(it.0) == method.owner.name())?;
+    names.iter().any(|name| name.as_bytes() == method.name.bytes()).then_some((owner, method.name))
 }
 
 /// `Class#name` or `Class.name`, or the bare name if the class has none.

@@ -79,12 +79,12 @@ impl Stacks {
     fn trace(&self, native_top: usize, tracer: &mut Tracer) {
         if self.base != 0 {
             // SAFETY: the two stacks are adjacent parts of one mapping.
-            unsafe { tracer.0.mark_range(native_top, self.register_top as usize) };
+            unsafe { tracer.mark_range(native_top, self.register_top as usize) };
         }
     }
 
     fn rescan_envs(&self, tracer: &mut Tracer) {
-        Activation::interpreted_envs(self.top).for_each(|env| tracer.0.rescan(env.address()));
+        Activation::interpreted_envs(self.top).for_each(|env| tracer.rescan(env.address()));
     }
 }
 
@@ -331,7 +331,7 @@ impl Vm {
         self.stack.trace(native_top, tracer);
         self.stack.rescan_envs(tracer);
         for fiber in self.fibers_that_ran.iter().filter(|fiber| fiber.get(self).state != FiberState::Running) {
-            tracer.0.rescan(fiber.value().bits() as usize);
+            tracer.rescan(fiber.value().bits() as usize);
             fiber.get(self).stacks.rescan_envs(tracer);
         }
     }

@@ -128,8 +128,8 @@ impl Client for Collector {
         let vm = unsafe { &*self.vm };
         // SAFETY: the range is the VM's own fields, which may therefore hold values.
         unsafe { tracer.mark_range(self.vm as usize, self.vm as usize + std::mem::offset_of!(Vm, heap)) };
-        let tracer = &mut Tracer(tracer);
-        let already_old = if matches!(tracer.0.collection(), Collection::Minor) { vm.roots.marked } else { 0 };
+        let already_old = if matches!(tracer.collection(), Collection::Minor) { vm.roots.marked } else { 0 };
+        let tracer = &mut Tracer::Collector(tracer);
         vm.roots.permanent[already_old..].iter().for_each(|&value| tracer.mark(value));
         vm.globals.trace(tracer);
         vm.extensions.values().for_each(|state| state.trace(tracer));
@@ -141,7 +141,7 @@ impl Client for Collector {
 
     fn trace(&mut self, cell: NonNull<u8>, tracer: &mut monoruby_heap::Tracer) {
         // SAFETY: every foreign cell is a NativeCell, and gets its data before any collection.
-        unsafe { (*cell.cast::<NativeCell>().as_ref().data).trace(&mut Tracer(tracer)) };
+        unsafe { (*cell.cast::<NativeCell>().as_ref().data).trace(&mut Tracer::Collector(tracer)) };
     }
 
     fn after_marking(&mut self, tracer: &monoruby_heap::Tracer) {

@@ -1,8 +1,10 @@
 //! Listing the objects in the heap, and what each one holds.
 
+use hashbrown::HashSet;
 use monoruby_heap::CellKind;
 
-use crate::{Array, Class, Object, Result, Value, Vm};
+use crate::object::NativeCell;
+use crate::{Array, Class, Kind, NativeData, Object, Result, Tracer, Value, Vm};
 
 /// The cells that start with a [`Header`](crate::Header).
 pub const OBJECT_CELLS: [CellKind; 2] = [CellKind::Object, CellKind::Foreign];
@@ -32,6 +34,45 @@ impl Vm {
         ![value, self.class_of(value).value()].contains(&self.internal_class.value())
             && !value.as_proc().is_some_and(is_loose_block)
             && !value.as_array().is_some_and(|array| array.as_slice(self).contains(&Value::UNDEFINED))
+    }
+
+    fn native_data(&self, object: Object) -> Option<&dyn NativeData> {
+        self.heap.cell_at(object.value().bits() as usize).filter(|cell| cell.0 == CellKind::Foreign)?;
+        // SAFETY: every foreign cell is a NativeCell, and no collection runs while the VM is borrowed.
+        Some(unsafe { &*object.pointer().cast::<NativeCell>().as_ref().data })
+    }
+
+    /// The bytes of its cell, of the payloads that this points to and of the fixed part of any Rust data.
+    pub fn memory_size_of(&self, value: Value) -> usize {
+        let (Some(object), Some((_, cell))) = (value.as_object(), self.heap.cell_at(value.bits() as usize)) else {
+            return 0;
+        };
+        // SAFETY: the cell is allocated, and is a whole number of words.
+        let words = unsafe { std::slice::from_raw_parts(cell.start as *const usize, cell.len() / size_of::<usize>()) };
+        let pointers = if value.kind() == Kind::Proc { &words[1..2] } else { &words[1..] };
+        let payloads = pointers.iter().filter_map(|&word| self.heap.cell_at(word));
+        let payloads: HashSet<_> = payloads.filter(|it| !OBJECT_CELLS.contains(&it.0)).map(|it| it.1).collect();
+        cell.len() + payloads.iter().map(|it| it.len()).sum::<usize>() + self.native_data(object).map_or(0, size_of_val)
+    }
+
+    /// Its class, and then each object that it holds directly.
+    pub fn references_of(&mut self, object: Object) -> Result<Array> {
+        let value = object.value();
+        let mut held = vec![self.class_of(value).value()];
+        held.extend(self.shapes.fields(object.shape()).map(|(_, slot)| object.read(slot)));
+        held.extend(value.as_array().into_iter().flat_map(Array::iter));
+        if let Some(hash) = value.as_hash() {
+            held.extend(hash.iter().flat_map(<[Value; 2]>::from));
+            held.extend([hash.default_value(), hash.default_proc().into()]);
+        }
+        held.extend(
+            value.as_range().into_iter().filter(|it| it.is_initialized()).flat_map(|it| [it.first(), it.last()]),
+        );
+        held.extend(value.as_proc().map(|it| it.receiver()).or(value.as_bound_method().map(|it| it.receiver())));
+        self.native_data(object).into_iter().for_each(|data| data.trace(&mut Tracer::List(&mut held)));
+        let mut seen = HashSet::new();
+        held.retain(|&it| it.is_heap() && self.is_presentable(it) && seen.insert(it));
+        self.without_collection(|vm| Array::from_slice(vm, &held))
     }
 
     /// A number that no other live object has.

@@ -36,6 +36,19 @@ pub struct EvalScope {
     pub definee: Definee,
 }
 
+/// A function at the place of `near` that only holds locals.
+fn idle_function(near: &Code, locals: &[Symbol]) -> Function {
+    Function {
+        kind: FunctionKind::Eval,
+        locals: (0..).map(NameId).take(locals.len()).collect(),
+        register_count: locals.len() as u16 + 1,
+        ops: vec![Op::Return { src: Operand::Reg(Reg::SELF) }],
+        positions: vec![near.function().position],
+        names: locals.iter().map(|name| name.bytes().into()).collect(),
+        ..Function::default()
+    }
+}
+
 impl Vm {
     fn compile(&mut self, program: Program, kind: Unit, context: CodeContext) -> Result<Script> {
         let Program { text, path, first_line, encoding } = program;
@@ -146,19 +159,18 @@ impl Vm {
 
     /// An environment inside `outer` whose one local is `name`. It never runs: it adds a variable to a Binding.
     pub fn env_with_local(&mut self, outer: Env, name: Symbol) -> Env {
-        let function = Function {
-            kind: FunctionKind::Eval,
-            locals: vec![NameId(0)],
-            register_count: 2,
-            ops: vec![Op::Return { src: Operand::Reg(Reg::SELF) }],
-            positions: vec![outer.code().function().position],
-            names: vec![name.bytes().into()],
-            ..Function::default()
-        };
+        let function = idle_function(outer.code(), &[name]);
         let context = CodeContext { parent: Some(outer.code()), ..outer.code().binding() };
         let code = self.root_code(function, outer.code().source, context);
         let closure = Proc::new(self, code, Some(outer), outer.receiver(), false);
         self.fresh_env(code, Some(closure), outer.receiver())
+    }
+
+    /// An environment with the scope of `code` and none of its variables, for the Binding of a method.
+    pub fn env_without_locals(&mut self, code: &'static Code, receiver: Value) -> Env {
+        let code =
+            self.root_code(idle_function(code, &[]), code.source, CodeContext { parent: None, ..code.binding() });
+        self.fresh_env(code, None, receiver)
     }
 
     /// Compiles `program` to run inside `outer`, and returns the environment to give to [`Vm::run_env`]. It holds any

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use monoruby_bytecode::{BlockArgument, Callee, Function, FunctionKind, Op};
 
-use crate::{Class, Method, MethodBody, NativeData, RString, Result, Site, Symbol, Vm, method_label, sym};
+use crate::{Class, Code, Method, MethodBody, NativeData, RString, Result, Site, Symbol, Vm, method_label, sym};
 
 /// The categories other than `deprecated`, which is a field of the VM.
 pub struct WarningCategories {
@@ -145,8 +145,8 @@ impl Vm {
             return Ok(());
         }
         // The block may be meant for another class's method of the same name.
-        let namesakes = self.all_modules().filter_map(|module| module.own_method(method.name)?.code());
-        if !strict && namesakes.filter(|code| !code.source.builtin).any(|code| uses_block(code.function())) {
+        let takes_block = |code: &Code| !code.source.builtin && uses_block(code.function());
+        if !strict && self.all_modules().filter_map(|module| module.own_method(method.name)?.code()).any(takes_block) {
             return Ok(());
         }
         let label = method_label(method.owner, method.original_name);

@@ -104,7 +104,14 @@ class Time
     digits = digits.nil? ? 0 : Primitive.to_long(digits)
     raise ArgumentError, "negative ndigits given" if digits < 0
     unit = Rational(1_000_000_000, 10**digits)
-    __moved_to(yield(@nanoseconds / unit) * unit)
+    rounded = __moved_to(yield(@nanoseconds / unit) * unit)
+    @kind == :local && rounded.to_i == to_i ? rounded.__send__(:__keep_zone, @offset, @zone, @dst) : rounded
+  end
+
+  # For a time in the same second as one whose zone was looked up under an earlier `TZ`.
+  def __keep_zone(offset, zone, dst)
+    @offset, @zone, @dst = offset, zone, dst
+    self
   end
 
   # An Integer or a Rational.

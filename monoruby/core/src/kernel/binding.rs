@@ -53,6 +53,12 @@ fn binding(vm: &mut Vm, _this: Value) -> Result<Native<Binding>> {
 
 #[ruby_method("Proc", "binding")]
 fn proc_binding(vm: &mut Vm, this: Proc) -> Result<Native<Binding>> {
+    if let Some(method) = super::field(vm, this, sym!("%method")).as_bound_method()
+        && let Some(code) = method.method().code().filter(|code| !code.source.builtin)
+    {
+        let env = vm.env_without_locals(code, method.receiver());
+        return Ok(new_binding(vm, Binding { env, path: &code.source.path, line: code.function().position.line }));
+    }
     let code = this.code();
     let env = this.env().filter(|_| !code.source.builtin);
     let env = env.ok_or_else(|| vm.argument_error("Can't create Binding from C level Proc"))?;

@@ -47,7 +47,7 @@ impl Vm {
             (usize::from(parameters.required), usize::from(parameters.optional), usize::from(parameters.post));
         let most = (!parameters.rest).then_some(required + optional + post);
         if strict && (positional.len() < required + post || most.is_some_and(|most| positional.len() > most)) {
-            let detail = if keywords.is_none() { required_keywords_note(code, parameters) } else { String::new() };
+            let detail = required_keywords_note(code, parameters);
             return Err(self.binding_error(code, arity_message(positional.len(), required + post, most, &detail)));
         }
 

@@ -13,16 +13,41 @@ pub trait NativeData: Any {
     fn trace(&self, _tracer: &mut Tracer) {}
 }
 
-pub struct Tracer<'a, 'heap>(pub(crate) &'a mut monoruby_heap::Tracer<'heap>);
+/// Is told what some data holds.
+pub enum Tracer<'a, 'heap> {
+    Collector(&'a mut monoruby_heap::Tracer<'heap>),
+    /// Lists the values, and ignores stacks and environments.
+    List(&'a mut Vec<Value>),
+}
 
 impl Tracer<'_, '_> {
     #[inline]
     pub fn mark(&mut self, value: impl Into<Value>) {
-        self.0.mark(value.into().bits() as usize);
+        match self {
+            Tracer::Collector(tracer) => tracer.mark(value.into().bits() as usize),
+            Tracer::List(values) => values.push(value.into()),
+        }
     }
 
     pub fn mark_env(&mut self, env: crate::Env) {
-        self.0.mark(env.address());
+        if let Tracer::Collector(tracer) = self {
+            tracer.mark(env.address());
+        }
+    }
+
+    pub(crate) fn rescan(&mut self, address: usize) {
+        if let Tracer::Collector(tracer) = self {
+            tracer.rescan(address);
+        }
+    }
+
+    /// # Safety
+    /// The memory from `start` to `end` is readable.
+    pub(crate) unsafe fn mark_range(&mut self, start: usize, end: usize) {
+        if let Tracer::Collector(tracer) = self {
+            // SAFETY: as the caller promises.
+            unsafe { tracer.mark_range(start, end) };
+        }
     }
 }
 

@@ -40,6 +40,11 @@ pub(super) fn count_due(vm: &mut Vm) -> usize {
 }
 
 pub(super) fn run_due(vm: &mut Vm) -> Result<()> {
+    if !vm.booted {
+        // A library is half defined.
+        vm.at_next_poll(run_due);
+        return Ok(());
+    }
     if std::mem::replace(&mut vm.state::<Finalizers>().running, true) {
         return Ok(());
     }
@@ -66,13 +71,13 @@ fn call_due(vm: &mut Vm) -> Result<()> {
 }
 
 pub(crate) fn run_all_finalizers(vm: &mut Vm) -> Result<()> {
+    vm.state::<Finalizers>().running = true;
     loop {
         make_due(vm, &|_| false);
         if vm.state::<Finalizers>().due.is_empty() {
             return Ok(());
         }
-        vm.state::<Finalizers>().running = false;
-        run_due(vm)?;
+        call_due(vm)?;
     }
 }
 

@@ -5,6 +5,7 @@ mod bytes;
 mod case;
 mod compare;
 mod concatenate;
+mod crypt;
 pub mod dedup;
 mod dump;
 mod index;

@@ -52,12 +52,14 @@ module ObjectSpace
       end
     end
 
+    def __escape(character) = character.match?(/["\\\b\t\n\f\r]/) ? character.dump[1..-2] : format("\\u%04x", character.ord)
+
     def __json(value)
       case value
       when nil then "null"
       when Hash then "{#{value.map { |key, item| %("#{key}":#{__json(item)}) }.join(", ")}}"
       when Array then "[#{value.map { __json(it) }.join(", ")}]"
-      when String then %("#{value.gsub(/["\\]/) { "\\#{it}" }.gsub(/[\0-\x1f\x7f]/) { format("\\u%04x", it.ord) }}")
+x
       else value.to_s
       end
     end

@@ -1,7 +1,7 @@
 //! Numbers. Integer, Float and everything that reads or writes digits are here. Numeric, Rational and Complex mostly
 //! pass messages on to their parts, so they are written in Ruby, in `startup/`.
 
-mod coerce;
+pub mod coerce;
 mod comparable;
 mod conversion;
 pub mod float;

@@ -1,0 +1,289 @@
+//! Decimal numbers of any size, and their exact arithmetic.
+
+use std::cmp::Ordering;
+
+use num_bigint::{BigInt, BigUint, Sign};
+use num_integer::Integer;
+use num_traits::{ToPrimitive, Zero};
+
+/// As many as the largest Integer has.
+const MAX_DIGITS: i128 = 1_290_000_000;
+
+pub struct TooLarge;
+
+pub type Outcome<T> = Result<T, TooLarge>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Finite,
+    Infinite,
+    NaN,
+}
+
+/// `0.digits × 10^exponent`. The digits do not end in zero, so each number has one form. A zero, an infinity and NaN
+/// have no digits, and an exponent of 0.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Decimal {
+    pub kind: Kind,
+    pub negative: bool,
+    pub digits: BigUint,
+    pub digit_count: u64,
+    pub exponent: i64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rounding {
+    Up = 1,
+    Down,
+    HalfUp,
+    HalfDown,
+    Ceiling,
+    Floor,
+    HalfEven,
+}
+
+pub fn power_of_ten(exponent: i128) -> Outcome<BigUint> {
+    match exponent {
+        ..=19 => Ok(10_u64.pow(exponent as u32).into()),
+        20..=MAX_DIGITS if Vec::<u8>::new().try_reserve(exponent as usize).is_ok() => {
+            Ok(BigUint::from(5_u8).pow(exponent as u32) << exponent)
+        }
+        _ => Err(TooLarge),
+    }
+}
+
+fn count_digits(number: &BigUint) -> u64 {
+    let dropped = number.bits().saturating_sub(64);
+    if dropped == 0 {
+        return number.to_u64().and_then(u64::checked_ilog10).map_or(0, |log| u64::from(log) + 1);
+    }
+    let log = (number >> dropped).to_f64().unwrap_or_default().log10() + dropped as f64 * std::f64::consts::LOG10_2;
+    // Near a power of ten, a Float cannot tell which side the number is on.
+    let nearest = log.round();
+    if (log - nearest).abs() > 1e-5 {
+        return log as u64 + 1;
+    }
+    nearest as u64 + u64::from(*number >= BigUint::from(10_u8).pow(nearest as u32))
+}
+
+/// Also gives how many zeros went.
+fn strip_zeros(mut number: BigUint) -> (BigUint, u64) {
+    let mut zeros = 0;
+    if let Some(mut small @ 1..) = number.to_u64() {
+        while small % 10 == 0 {
+            (small, zeros) = (small / 10, zeros + 1);
+        }
+        return (if zeros == 0 { number } else { small.into() }, zeros);
+    }
+    // There are no more than it has factors of two, and each power of two is tried as a count.
+    let most = number.trailing_zeros().filter(|&twos| twos > 0 && (&number % 5_u32).is_zero());
+    for step in most.into_iter().flat_map(|most| (0..=most.ilog2()).rev()).map(|log| 1_u32 << log) {
+        let (quotient, rest) = number.div_rem(&BigUint::from(10_u8).pow(step));
+        if rest.is_zero() {
+            (number, zeros) = (quotient, zeros + u64::from(step));
+        }
+    }
+    (number, zeros)
+}
+
+impl Decimal {
+    fn without_digits(kind: Kind, negative: bool) -> Decimal {
+        Decimal { kind, negative, digits: BigUint::ZERO, digit_count: 0, exponent: 0 }
+    }
+
+    pub fn zero(negative: bool) -> Decimal {
+        Decimal::without_digits(Kind::Finite, negative)
+    }
+
+    pub fn infinity(negative: bool) -> Decimal {
+        Decimal::without_digits(Kind::Infinite, negative)
+    }
+
+    pub fn nan() -> Decimal {
+        Decimal::without_digits(Kind::NaN, false)
+    }
+
+    /// `integer × 10^power`. It overflows to an infinity and underflows to a zero.
+    pub fn new(negative: bool, integer: BigUint, power: i128) -> Decimal {
+        let (digits, zeros) = strip_zeros(integer);
+        let digit_count = count_digits(&digits);
+        match i64::try_from(power + i128::from(zeros + digit_count)) {
+            Ok(exponent) if digit_count > 0 => Decimal { kind: Kind::Finite, negative, digits, digit_count, exponent },
+            Err(_) if digit_count > 0 && power > 0 => Decimal::infinity(negative),
+            _ => Decimal::zero(negative),
+        }
+    }
+
+    pub fn from_integer(integer: BigInt) -> Decimal {
+        let (sign, magnitude) = integer.into_parts();
+        Decimal::new(sign == Sign::Minus, magnitude, 0)
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.kind == Kind::Finite
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.is_finite() && self.digit_count == 0
+    }
+
+    /// The power of ten that the last digit counts.
+    pub fn last_power(&self) -> i128 {
+        i128::from(self.exponent) - i128::from(self.digit_count)
+    }
+
+    /// The significant digits, and any zeros between them and the point.
+    pub fn precision(&self) -> u64 {
+        (i128::from(self.exponent.max(0)) - self.last_power().min(0)) as u64
+    }
+
+    /// The magnitude in units of `10^power`, which is no larger than the last digit's.
+    pub fn in_units(&self, power: i128) -> Outcome<BigUint> {
+        match self.last_power() - power {
+            _ if self.digit_count == 0 => Ok(BigUint::ZERO),
+            0 => Ok(self.digits.clone()),
+            shift @ 1..=19 => Ok(&self.digits * 10_u64.pow(shift as u32)),
+            shift => Ok(&self.digits * power_of_ten(shift)?),
+        }
+    }
+
+    pub fn signed(&self, magnitude: BigUint) -> BigInt {
+        BigInt::from_biguint(if self.negative { Sign::Minus } else { Sign::Plus }, magnitude)
+    }
+
+    pub fn with_sign(&self, negative: bool) -> Decimal {
+        Decimal { negative: negative && self.kind != Kind::NaN, ..self.clone() }
+    }
+
+    pub fn compare(&self, other: &Decimal) -> Option<Ordering> {
+        if self.kind == Kind::NaN || other.kind == Kind::NaN {
+            return None;
+        }
+        let rank =
+            |it: &Decimal| (i8::from(!it.is_zero()) + i8::from(!it.is_finite())) * if it.negative { -1 } else { 1 };
+        Some(rank(self).cmp(&rank(other)).then_with(|| {
+            let order = self.compare_magnitudes(other);
+            if self.negative { order.reverse() } else { order }
+        }))
+    }
+
+    /// Neither is zero, or both are.
+    fn compare_magnitudes(&self, other: &Decimal) -> Ordering {
+        let power = self.last_power().min(other.last_power());
+        self.exponent.cmp(&other.exponent).then_with(|| self.in_units(power).ok().cmp(&other.in_units(power).ok()))
+    }
+
+    pub fn plus(&self, other: &Decimal) -> Outcome<Decimal> {
+        self.plus_signed(other, other.negative)
+    }
+
+    pub fn minus(&self, other: &Decimal) -> Outcome<Decimal> {
+        self.plus_signed(other, !other.negative)
+    }
+
+    /// Adds the magnitude of `other`, with this sign.
+    fn plus_signed(&self, other: &Decimal, negative: bool) -> Outcome<Decimal> {
+        Ok(match (self.kind, other.kind) {
+            (Kind::NaN, _) | (_, Kind::NaN) => Decimal::nan(),
+            (Kind::Infinite, Kind::Infinite) if self.negative != negative => Decimal::nan(),
+            (Kind::Infinite, _) => self.clone(),
+            (_, Kind::Infinite) => other.with_sign(negative),
+            _ if self.is_zero() => other.with_sign(negative && (self.negative || !other.is_zero())),
+            _ if other.is_zero() => self.clone(),
+            _ => {
+                let power = self.last_power().min(other.last_power());
+                let (left, right) = (self.in_units(power)?, other.in_units(power)?);
+                match left.cmp(&right) {
+                    _ if self.negative == negative => Decimal::new(negative, left + right, power),
+                    Ordering::Equal => Decimal::zero(false),
+                    Ordering::Greater => Decimal::new(self.negative, left - right, power),
+                    Ordering::Less => Decimal::new(negative, right - left, power),
+                }
+            }
+        })
+    }
+
+    pub fn times(&self, other: &Decimal) -> Outcome<Decimal> {
+        let negative = self.negative != other.negative;
+        Ok(match (self.kind, other.kind) {
+            _ if i128::from(self.digit_count + other.digit_count) > MAX_DIGITS => return Err(TooLarge),
+            (Kind::Finite, Kind::Finite) => {
+                Decimal::new(negative, &self.digits * &other.digits, self.last_power() + other.last_power())
+            }
+            (Kind::NaN, _) | (_, Kind::NaN) => Decimal::nan(),
+            _ if self.is_zero() || other.is_zero() => Decimal::nan(),
+            _ => Decimal::infinity(negative),
+        })
+    }
+
+    /// Correctly rounded to this many significant digits.
+    pub fn quotient(&self, other: &Decimal, digits: u64, rounding: Rounding) -> Outcome<Decimal> {
+        let negative = self.negative != other.negative;
+        Ok(match (self.kind, other.kind) {
+            (Kind::NaN, _) | (_, Kind::NaN) | (Kind::Infinite, Kind::Infinite) => Decimal::nan(),
+            _ if self.is_zero() && other.is_zero() => Decimal::nan(),
+            _ if self.is_zero() || !other.is_finite() => Decimal::zero(negative),
+            _ if other.is_zero() || !self.is_finite() => Decimal::infinity(negative),
+            _ => {
+                let shift =
+                    (i128::from(digits) + 1 + i128::from(other.digit_count) - i128::from(self.digit_count)).max(0);
+                let power = self.last_power() - shift;
+                let (quotient, rest) = self.in_units(power)?.div_rem(&other.digits);
+                // One more digit stands for the remainder, which decides a tie.
+                let quotient = quotient * 10_u8 + u8::from(!rest.is_zero());
+                Decimal::new(negative, quotient, power - other.last_power() - 1).limited(digits, rounding)
+            }
+        })
+    }
+
+    /// The quotient, cut towards zero, and what is left, which has this number's sign unless it is zero. Both numbers
+    /// are finite, and `other` is not zero.
+    pub fn divide_whole(&self, other: &Decimal) -> Outcome<(BigInt, Decimal)> {
+        if self.is_zero() || self.exponent < other.exponent {
+            return Ok((BigInt::ZERO, self.clone()));
+        }
+        let power = self.last_power().min(other.last_power());
+        let (quotient, rest) = self.in_units(power)?.div_rem(&other.in_units(power)?);
+        let quotient = if other.negative { -self.signed(quotient) } else { self.signed(quotient) };
+        Ok((quotient, Decimal::new(self.negative && !rest.is_zero(), rest, power)))
+    }
+
+    /// To a multiple of `10^power`.
+    pub fn rounded(&self, power: i128, rounding: Rounding) -> Decimal {
+        let dropped = power - self.last_power();
+        if dropped <= 0 || self.digit_count == 0 {
+            return self.clone();
+        }
+        let (kept, against_half) = match (dropped <= self.digit_count.into()).then(|| power_of_ten(dropped)) {
+            Some(Ok(unit)) => {
+                let (kept, rest) = self.digits.div_rem(&unit);
+                (kept, (rest << 1_u8).cmp(&unit))
+            }
+            Some(Err(TooLarge)) => monoruby_vm::out_of_memory(),
+            None => (BigUint::ZERO, Ordering::Less),
+        };
+        // The last digit is not zero, so something was dropped.
+        let goes_up = match rounding {
+            Rounding::Up => true,
+            Rounding::Down => false,
+            Rounding::Ceiling => !self.negative,
+            Rounding::Floor => self.negative,
+            Rounding::HalfUp => against_half.is_ge(),
+            Rounding::HalfDown => against_half.is_gt(),
+            Rounding::HalfEven => against_half.is_gt() || against_half.is_eq() && kept.is_odd(),
+        };
+        Decimal::new(self.negative, kept + u8::from(goes_up), power)
+    }
+
+    /// To this many significant digits, where 0 is no limit.
+    pub fn limited(self, digits: u64, rounding: Rounding) -> Decimal {
+        if digits == 0 || self.digit_count <= digits {
+            return self;
+        }
+        self.rounded(i128::from(self.exponent) - i128::from(digits), rounding)
+    }
+
+    pub fn truncated(&self) -> Outcome<BigInt> {
+        Ok(self.signed(self.rounded(0, Rounding::Down).in_units(0)?))
+    }
+}

@@ -51,7 +51,9 @@ class IO
 
   def winsize=(size)
     size = Array(size)
-    raise ArgumentError, "wrong number of arguments (given #{size.size}, expected 2 or 4)" unless [2, 4].include?(size.size)
+    unless size.size == 2 || size.size == 4
+      raise ArgumentError, "wrong number of arguments (given #{size.size}, expected 2 or 4)"
+    end
     Primitive.console_resize(self, *size.values_at(0..3).map { it || 0 })
   end
 
@@ -83,12 +85,12 @@ class IO
     position.size == 2 ? goto(*position) : raise(ArgumentError, "expected 2D coordinate")
   end
 
-  # Only Windows has these.
-  def pressed?(_key) = raise(NotImplementedError, "pressed?() function is unimplemented on this machine")
-  def check_winsize_changed = raise(NotImplementedError, "check_winsize_changed() function is unimplemented on this machine")
+  def pressed?(_key) = __needs_windows(__method__)
+  def check_winsize_changed = __needs_windows(__method__)
 
   private
 
+  def __needs_windows(name) = raise(NotImplementedError, "#{name}() function is unimplemented on this machine")
   def __cooked_mode = console_mode.tap { Primitive.console_make_cooked(it) }
   def __echo_mode(echoes) = console_mode.tap { it.echo = echoes }
 

@@ -61,7 +61,10 @@ class IO
   def __seconds(duration) = Process.__send__(:__interval, duration)
   def __wait(events, timeout) = Primitive.io_wait(self, events, __seconds(timeout)).nonzero?
   def __for_reading = Primitive.io_is_readable(self) ? self : raise(IOError, "not opened for reading")
-  def __for_writing = Primitive.io_is_writable(@writer || self) ? @writer || self : raise(IOError, "not opened for writing")
+
+  def __for_writing
+    Primitive.io_is_writable(side = @writer || self) ? side : raise(IOError, "not opened for writing")
+  end
 
   def __events(mode)
     case mode

@@ -103,6 +103,8 @@ module Process
         opened << IO.new(Primitive.io_duplicate(__descriptor(source), floor))
         targets.flat_map { [opened.last.fileno, it] }
       end
+      # A target that is free could be given to the pipe on which the child reports a failure.
+      redirects.flat_map(&:first).each { opened << IO.new(Primitive.io_duplicate(0, it)) if it > 2 }
       pairs + late.flat_map { |targets, source| targets.flat_map { [__descriptor(source[1]), it] } }
     end
   end
@@ -153,7 +155,8 @@ class IO
     child_input, writer = IO.pipe unless flags & 3 == RDONLY
     begin
       pipes = {in: child_input, out: child_output}.compact
-      @pid = "-" == command ? __fork_with(pipes) : Process.spawn(environment, *(words || [command]), pipes.merge(spawn_options))
+      words ||= [command]
+      @pid = "-" == command ? __fork_with(pipes) : Process.spawn(environment, *words, pipes.merge(spawn_options))
       return unless @pid
       Primitive.io_attach(self, Primitive.io_duplicate((reader || writer).fileno, 3), reader, !reader)
       @writer, writer = writer, nil if reader

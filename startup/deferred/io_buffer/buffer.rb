@@ -46,6 +46,13 @@ class IO::Buffer
 
     def map(file, size = nil, offset = 0, flags = 0) = allocate.__send__(:__map, file, size, offset, flags)
     def size_of(type) = Primitive.is_a(type, Array) ? type.sum { size_of(it) } : Primitive.buffer_type_size(type)
+
+    private def __warn_once
+      return if @warned
+      @warned = true
+      message = "IO::Buffer is experimental and both the Ruby and C interface may change in the future!"
+      warn(message, uplevel: 0, category: :experimental)
+    end
   end
 
   def initialize(size = DEFAULT_SIZE, flags = (size_decides = true))
@@ -101,7 +108,8 @@ class IO::Buffer
 
   def slice(offset = nil, length = nil)
     offset, length = __range(offset, length)
-    self.class.allocate.__send__(:__set, @memory, (@offset || 0) + offset, length, (@flags || 0) & READONLY, @source || self)
+    flags = readonly? ? READONLY : 0
+    self.class.allocate.__send__(:__set, @memory, (@offset || 0) + offset, length, flags, @source || self)
   end
 
   def resize(size)
@@ -129,7 +137,8 @@ class IO::Buffer
     flags = {EXTERNAL:, INTERNAL:, MAPPED:, FILE:, SHARED:, LOCKED:, READONLY:, PRIVATE:}.select { |_, bit| __has(bit) }
     words = [("NULL" if null?), *flags.keys, ("STRING" if String === @source), ("SLICE" if @source)]
     address = null? ? 0 : Primitive.buffer_address(@memory) + @offset
-    format("#<%s 0x%016x+%d%s>", self.class, address, size, [*words, ("INVALID" unless valid?)].compact.map { " #{it}" }.join)
+    words << "INVALID" unless valid?
+    "#{[format("#<%s 0x%016x+%d", self.class, address, size), *words.compact].join(" ")}>"
   end
 
   def inspect
@@ -156,6 +165,7 @@ class IO::Buffer
   def __wrap(string) = __set(string, 0, string.bytesize, string.frozen? ? EXTERNAL | READONLY : EXTERNAL, string)
 
   def __set(memory, offset, size, flags, source)
+    IO::Buffer.__send__(:__warn_once)
     @memory, @offset, @size, @flags, @source = memory, offset, size, flags, source
     self
   end
@@ -191,7 +201,9 @@ class IO::Buffer
     number < 0 ? raise(ArgumentError, "#{role} can't be negative!") : Primitive.to_long(number)
   end
 
-  def __rest(offset) = offset > size ? raise(ArgumentError, "The given offset is bigger than the buffer size!") : size - offset
+  def __rest(offset)
+    offset > size ? raise(ArgumentError, "The given offset is bigger than the buffer size!") : size - offset
+  end
 
   # An offset and a length within the buffer. They default to all of it.
   def __range(offset, length)

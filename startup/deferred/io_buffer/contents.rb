@@ -108,8 +108,8 @@ class IO::Buffer
 
   def __separate_mask(mask)
     bytes = __mask(mask)
-    raise MaskError, "Mask overlaps source buffer!" if !null? && mask.__send__(:__overlaps, @memory, @offset, @offset + @size)
-    bytes
+    overlaps = !null? && mask.__send__(:__overlaps, @memory, @offset, @offset + @size)
+    overlaps ? raise(MaskError, "Mask overlaps source buffer!") : bytes
   end
 
   def __combine(operator, mask, offset = 0, length = size)

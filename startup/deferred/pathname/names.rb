@@ -104,7 +104,8 @@ class Pathname
 
   def join(*parts)
     return self if parts.empty?
-    joined = parts.map { Primitive.is_a(it, Pathname) ? it : Pathname.new(it) }.reverse.inject { |tail, part| part + tail }
+    parts = parts.map { Primitive.is_a(it, Pathname) ? it : Pathname.new(it) }
+    joined = parts.reverse.inject { |tail, part| part + tail }
     joined.absolute? ? joined : self + joined
   end
 

@@ -2,7 +2,7 @@
 class Addrinfo
   class << self
     def getaddrinfo(host, service, family = nil, type = nil, protocol = nil, flags = nil, timeout: nil)
-      Socket.__send__(:__resolve, host, service, family, type, protocol, flags, timeout).map do |fields|
+      Names.resolve(host, service, family, type, protocol, flags, timeout).map do |fields|
         allocate.__send__(:__set, *fields).__send__(:__asked_as, host, service)
       end
     end
@@ -21,11 +21,11 @@ class Addrinfo
 
   def initialize(address, family = nil, type = nil, protocol = nil)
     raise TypeError, "already initialized socket address" if @sockaddr
-    family, type = Socket.__send__(:__family, family || 0), Socket.__send__(:__type, type || 0)
+    family, type = Names.family_of(family || 0), Names.type_of(type || 0)
     protocol = Primitive.to_long(protocol || 0)
     parts = Array.try_convert(address)
     return __set(Primitive.to_str(address).b, family, type, protocol, nil) unless parts
-    case own = Socket.__send__(:__family, Primitive.to_str(parts[0]))
+    case own = Names.family_of(Primitive.to_str(parts[0]))
     when Socket::AF_UNIX then __set(Socket.sockaddr_un(parts[1]), own, Socket::SOCK_STREAM, 0, nil)
     when Socket::AF_INET, Socket::AF_INET6
       port, flags = Primitive.to_long(parts[1]), Socket::AI_NUMERICHOST | Socket::AI_NUMERICSERV
@@ -88,7 +88,7 @@ class Addrinfo
       protocol, index, hardware, length = @sockaddr.unpack("@2niSxC")
       bytes = @sockaddr.unpack("@12C#{length}").map { format("%02x", it) }.join(":")
       "PACKET[protocol=#{protocol} ifindex=#{index} hatype=#{hardware} hwaddr=#{bytes}]"
-    else "#{Socket.__send__(:__name_of, "AF_", afamily) || "family #{afamily}"} address format unknown"
+    else "#{Names.name_of("AF_", afamily) || "family #{afamily}"} address format unknown"
     end
   end
 
@@ -97,16 +97,18 @@ class Addrinfo
     usual = {[Socket::SOCK_STREAM, Socket::IPPROTO_TCP] => "TCP", [Socket::SOCK_DGRAM, Socket::IPPROTO_UDP] => "UDP"}
     kind = is_internet && usual.find { |(type, own), _| type == @socktype && [0, own].include?(@protocol) }&.last
     kind ||= [
-      (Socket.__send__(:__name_of, "SOCK_", @socktype)&.then { "SOCK_#{it}" } || "SOCK_#{@socktype}" if @socktype != 0),
-      ((Socket.__send__(:__name_of, "IPPROTO_", @protocol) if is_internet) || "UNKNOWN_PROTOCOL(#{@protocol})" if @protocol != 0)
+      (Names.name_of("SOCK_", @socktype)&.then { "SOCK_#{it}" } || "SOCK_#{@socktype}" if @socktype != 0),
+      ((Names.name_of("IPPROTO_", @protocol) if is_internet) || "UNKNOWN_PROTOCOL(#{@protocol})" if @protocol != 0)
     ]
-    family = "PF_#{Socket.__send__(:__name_of, "PF_", @pfamily) || "(#{@pfamily})"}" unless [0, afamily].include?(@pfamily)
+    family = "PF_#{Names.name_of("PF_", @pfamily) || "(#{@pfamily})"}" unless [0, afamily].include?(@pfamily)
     "#<#{self.class}: #{[inspect_sockaddr, family, *kind, @canonname, @asked && "(#{@asked})"].compact.join(" ")}>"
   end
 
   # By name, since the numbers differ between systems.
   def marshal_dump
-    name = ->(prefix, number) { prefix + (Socket.__send__(:__name_of, prefix, number) or raise SocketError, "unknown #{prefix}#{number}") }
+    name = lambda do |prefix, number|
+      prefix + (Names.name_of(prefix, number) or raise SocketError, "unknown #{prefix}#{number}")
+    end
     address = unix? ? unix_path : getnameinfo(Socket::NI_NUMERICHOST | Socket::NI_NUMERICSERV)
     type, own = @socktype == 0 ? 0 : name["SOCK_", @socktype], @protocol == 0 ? 0 : name["IPPROTO_", @protocol]
     [name["AF_", afamily], address, name["PF_", @pfamily], type, own, @canonname, @asked]
@@ -116,8 +118,8 @@ class Addrinfo
     raise TypeError, "already initialized socket address" if @sockaddr
     _, address, family, type, protocol, canonname, @asked = Primitive.to_ary(fields)
     sockaddr = Primitive.is_a(address, Array) ? Socket.sockaddr_in(address[1], address[0]) : Socket.sockaddr_un(address)
-    protocol = Socket.__send__(:__constant, protocol, "IPPROTO_", "unexpected protocol")
-    __set(sockaddr, Socket.__send__(:__family, family), Socket.__send__(:__type, type), protocol, canonname)
+    protocol = Names.constant(protocol, "IPPROTO_", "unexpected protocol")
+    __set(sockaddr, Names.family_of(family), Names.type_of(type), protocol, canonname)
   end
 
   private

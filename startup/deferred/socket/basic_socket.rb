@@ -33,7 +33,7 @@ class BasicSocket
 
   def getsockopt(level, name)
     family = getsockname.unpack1("S")
-    level, name = Socket.__send__(:__option_numbers, family, level, name)
+    level, name = Names.option_numbers(family, level, name)
     Socket::Option.new(family, level, name, __option(level, name))
   end
 
@@ -44,14 +44,14 @@ class BasicSocket
     end
     Primitive.check_argument_count(arguments.size, 3, 3)
     level, name, value = arguments
-    level, name = Socket.__send__(:__option_numbers, getsockname.unpack1("S"), level, name)
+    level, name = Names.option_numbers(getsockname.unpack1("S"), level, name)
     value = value ? 1 : 0 if true == value || false == value
     value = [value].pack("i") if Primitive.is_a(value, Integer)
     __checked(Primitive.socket_set_option(level, name, value, self)) { "setsockopt(2)" }
   end
 
   def shutdown(how = nil)
-    how = Socket.__send__(:__constant, how || Socket::SHUT_RDWR, "SHUT_", "unknown how argument")
+    how = Names.constant(how || Socket::SHUT_RDWR, "SHUT_", "unknown how argument")
     raise ArgumentError, "'how' should be either :SHUT_RD, :SHUT_WR, :SHUT_RDWR" unless how.between?(0, 2)
     __checked(Primitive.socket_shut_down(how, self)) { "shutdown(2)" }
   end
@@ -102,7 +102,8 @@ class BasicSocket
   def __write_nonblock(object, exception) = __write_now(object, exception)
 
   def __not_ready(exception, call)
-    Primitive.check_boolean(:exception, exception) ? raise(IO::EAGAINWaitReadable, "#{call} would block") : :wait_readable
+    Primitive.check_boolean(:exception, exception)
+    exception ? raise(IO::EAGAINWaitReadable, "#{call} would block") : :wait_readable
   end
 
   # Only a datagram can be empty. From a stream, nothing means that the peer has closed it.
@@ -132,7 +133,7 @@ class BasicSocket
     controls = controls.flat_map do |control|
       fields = Array.try_convert(control) || [control.level, control.type, control.data]
       raise ArgumentError, "an argument for control message must be 3 elements" unless fields.size == 3
-      [*Socket.__send__(:__control_numbers, family, fields[0], fields[1]), fields[2]]
+      [*Names.control_numbers(family, fields[0], fields[1]), fields[2]]
     end
     result = Primitive.socket_send(text, flags || 0, target && __packed(target), controls, self, waits)
     __would_block(result) ? yield : __checked(result) { "sendmsg(2)" }
@@ -153,7 +154,8 @@ class BasicSocket
     return yield if __would_block(result)
     data, sender, flags, fields = __checked(result) { "recvmsg(2)" }
     family = getsockname.unpack1("S")
-    controls = fields.each_slice(3).map { Socket::AncillaryData.new(family, *it).__send__(:__take_rights, takes_rights) }
+    controls = fields.each_slice(3).map { Socket::AncillaryData.new(family, *it) }
+    controls.each { it.__send__(:__take_rights, takes_rights) }
     [data, __address(sender), flags, *controls] unless __has_ended(data) && controls.empty? && length != 0
   end
 

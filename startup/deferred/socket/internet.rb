@@ -18,7 +18,7 @@ class IPSocket < BasicSocket
   # A stream names no sender.
   def __fields(sockaddr, reverse_lookup)
     return if sockaddr.empty?
-    Socket.__send__(:__ip_fields, sockaddr, Socket.__send__(:__is_numeric, reverse_lookup, @do_not_reverse_lookup))
+    Names.ip_fields(sockaddr, Names.is_numeric(reverse_lookup, @do_not_reverse_lookup))
   end
 
   def __describe(call, host, port) = "#{call} for #{host.inspect} port #{port}"
@@ -36,7 +36,7 @@ end
 class TCPSocket < IPSocket
   def self.gethostbyname(host)
     warn("TCPSocket.gethostbyname is deprecated; use Addrinfo.getaddrinfo instead.", uplevel: 0)
-    Socket.__send__(:__host_entry, host, &:ip_address)
+    Names.host_entry(host, &:ip_address)
   end
 
   # Tries one address after another, whatever `fast_fallback` says.
@@ -48,12 +48,13 @@ class TCPSocket < IPSocket
       raise ArgumentError, "Cannot specify open_timeout along with connect_timeout or resolv_timeout"
     end
     deadline = open_timeout && __now + open_timeout
-    answers = Socket.__send__(:__resolve, host, port, nil, :STREAM, nil, nil, open_timeout || resolv_timeout)
+    answers = Names.resolve(host, port, nil, :STREAM, nil, nil, open_timeout || resolv_timeout)
     __try_each(answers) do |sockaddr, family, type, protocol|
       __open(family, type, protocol)
       __closing_on_failure do
         __bind_locally(local_host, local_port, family) if local_host || local_port
-        __connect(sockaddr, deadline ? [deadline - __now, 0].max : connect_timeout) { __describe("connect(2)", host, port) }
+        patience = deadline ? [deadline - __now, 0].max : connect_timeout
+        __connect(sockaddr, patience) { __describe("connect(2)", host, port) }
       rescue IO::TimeoutError
         raise IO::TimeoutError, "user specified timeout for #{host}:#{port}"
       end
@@ -65,14 +66,15 @@ class TCPSocket < IPSocket
   def __now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 
   def __bind_locally(host, port, family)
-    own = Socket.__send__(:__resolve, host, port, nil, :STREAM).find { it[1] == family }
-    own ? __bind(own.first) { __describe("bind(2)", host, port) } : raise(Errno::EAFNOSUPPORT, __describe("bind(2)", host, port))
+    own = Names.resolve(host, port, nil, :STREAM).find { it[1] == family }
+    raise Errno::EAFNOSUPPORT, __describe("bind(2)", host, port) unless own
+    __bind(own.first) { __describe("bind(2)", host, port) }
   end
 end
 
 class TCPServer < TCPSocket
   def initialize(host = nil, port)
-    answers = Socket.__send__(:__resolve, host, port.nil? || "" == port ? 0 : port, nil, :STREAM, nil, Socket::AI_PASSIVE)
+    answers = Names.resolve(host, port.nil? || "" == port ? 0 : port, nil, :STREAM, nil, Socket::AI_PASSIVE)
     __try_each(answers) do |sockaddr, family, type, protocol|
       __open(family, type, protocol)
       __closing_on_failure do
@@ -91,7 +93,7 @@ class TCPServer < TCPSocket
 end
 
 class UDPSocket < IPSocket
-  def initialize(family = Socket::AF_INET) = __open(Socket.__send__(:__family, family), Socket::SOCK_DGRAM, 0)
+  def initialize(family = Socket::AF_INET) = __open(Names.family_of(family), Socket::SOCK_DGRAM, 0)
   def bind(host, port) = __with_address(host, port) { |address| __bind(address) { __describe("bind(2)", host, port) } }
 
   def connect(host, port)
@@ -108,7 +110,7 @@ class UDPSocket < IPSocket
   private
 
   def __with_address(host, port)
-    __try_each(Socket.__send__(:__resolve, host, port, getsockname.unpack1("S"), :DGRAM)) { |address, *| yield address }
+    __try_each(Names.resolve(host, port, getsockname.unpack1("S"), :DGRAM)) { |address, *| yield address }
   end
 
   def __recvfrom_nonblock(length, flags, buffer, exception)

@@ -9,8 +9,8 @@ class Socket
     private
 
     def __set(family, numbering, level, name, data)
-      @family = Socket.__send__(:__family, family)
-      @level, @name = Socket.__send__(numbering, @family, level, name)
+      @family = Names.family_of(family)
+      @level, @name = Names.public_send(numbering, @family, level, name)
       @data = Primitive.to_str(data)
     end
 
@@ -20,9 +20,9 @@ class Socket
     end
 
     def __inspect(socket_prefix, label, value)
-      level, prefix = Socket.__send__(:__level_names, @family, @level)
-      name = prefix && Socket.__send__(:__name_of, @level == SOL_SOCKET ? socket_prefix : prefix, @name)
-      family = Socket.__send__(:__name_of, "AF_", @family) || "family:#{@family}"
+      level, prefix = Names.level_names(@family, @level)
+      name = prefix && Names.name_of(@level == SOL_SOCKET ? socket_prefix : prefix, @name)
+      family = Names.name_of("AF_", @family) || "family:#{@family}"
       "#<#{self.class}: #{family} #{level || "level:#{@level}"} #{name || "#{label}:#{@name}"} #{value}>"
     end
   end
@@ -44,7 +44,7 @@ class Socket
       end
     end
 
-    def initialize(family, level, name, data) = __set(family, :__option_numbers, level, name, data)
+    def initialize(family, level, name, data) = __set(family, :option_numbers, level, name, data)
     def optname = @name
     alias to_s data
     def unpack(template) = @data.unpack(template)
@@ -62,8 +62,10 @@ class Socket
     def inspect
       value =
         case [@level == SOL_SOCKET && @name, @data.bytesize]
-        in [^(SO_LINGER), 8] then linger.then { |on, time| "#{on ? "on#{"(#{on})" if Integer === on}" : "off"} #{time}sec" }
-        in [^(SO_TYPE), 4] then "SOCK_#{Socket.__send__(:__name_of, "SOCK_", int)}"
+        in [^(SO_LINGER), 8]
+          on, seconds = linger
+          "#{{true => "on", false => "off"}[on] || "on(#{on})"} #{seconds}sec"
+        in [^(SO_TYPE), 4] then "SOCK_#{Names.name_of("SOCK_", int)}"
         in [^(SO_ERROR), 4] then "#{Primitive.errno_description(int)} (#{int})"
         in [^(SO_RCVTIMEO) | ^(SO_SNDTIMEO), 16] then format("%d.%06dsec", *unpack("qq"))
         in [_, 4] then int
@@ -72,7 +74,9 @@ class Socket
       __inspect("SO_", "optname", value)
     end
 
-    private def __expect(level, name, kind) = [@level, @name] == [level, name] || raise(TypeError, "#{kind} socket option expected")
+    private def __expect(level, name, kind)
+      [@level, @name] == [level, name] || raise(TypeError, "#{kind} socket option expected")
+    end
   end
 
   class AncillaryData
@@ -100,13 +104,13 @@ class Socket
       def __address_bytes(address, family, template)
         address = Addrinfo.new(address) unless Primitive.is_a(address, Addrinfo)
         return address.to_sockaddr.unpack1(template) if address.afamily == family
-        raise ArgumentError, "addr is not AF_#{Socket.__send__(:__name_of, "AF_", family)} sockaddr"
+        raise ArgumentError, "addr is not AF_#{Names.name_of("AF_", family)} sockaddr"
       end
     end
 
-    def initialize(family, level, type, data) = __set(family, :__control_numbers, level, type, data)
+    def initialize(family, level, type, data) = __set(family, :control_numbers, level, type, data)
     def type = @name
-    def cmsg_is?(level, type) = [@level, @name] == Socket.__send__(:__control_numbers, @family, level, type)
+    def cmsg_is?(level, type) = [@level, @name] == Names.control_numbers(@family, level, type)
     def unix_rights = __is(SOL_SOCKET, SCM_RIGHTS) ? @rights : raise(TypeError, "SCM_RIGHTS ancillary data expected")
     def ipv6_pktinfo_addr = ipv6_pktinfo[0]
     def ipv6_pktinfo_ifindex = ipv6_pktinfo[1]
@@ -124,14 +128,16 @@ class Socket
     end
 
     def ipv6_pktinfo
-      raise TypeError, "IPV6_PKTINFO ancillary data expected" unless __is(IPPROTO_IPV6, IPV6_PKTINFO) && @data.bytesize == 20
+      is_expected = __is(IPPROTO_IPV6, IPV6_PKTINFO) && @data.bytesize == 20
+      raise TypeError, "IPV6_PKTINFO ancillary data expected" unless is_expected
       bytes, index = @data.unpack("a16I")
       scope = bytes.unpack1("n") >> 6 == 0xfe80 >> 6 ? index : 0
       [Addrinfo.__send__(:__of, [AF_INET6, bytes, scope].pack("Sx6a16I")), index]
     end
 
     def inspect
-      __inspect("SCM_", "cmsg_type", __is(SOL_SOCKET, SCM_RIGHTS) || @data.bytesize == 4 ? @data.unpack("i*").join(" ") : @data.dump)
+      holds_numbers = __is(SOL_SOCKET, SCM_RIGHTS) || @data.bytesize == 4
+      __inspect("SCM_", "cmsg_type", holds_numbers ? @data.unpack("i*").join(" ") : @data.dump)
     end
 
     private
@@ -141,9 +147,9 @@ class Socket
 
     # Descriptors that came with a message are closed unless they are wanted.
     def __take_rights(wanted)
-      return self unless __is(SOL_SOCKET, SCM_RIGHTS)
+      return unless __is(SOL_SOCKET, SCM_RIGHTS)
       ios = @data.unpack("i*").map { IO.for_fd(it) }
-      return tap { ios.each(&:close) } unless wanted
+      return ios.each(&:close) unless wanted
       __hold(ios.map { |io| io.stat.socket? ? Socket.for_fd(io.fileno).tap { io.autoclose = false } : io })
     end
   end

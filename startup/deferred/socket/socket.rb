@@ -14,7 +14,7 @@ class Socket
 
     def inspect
       bits = (0..31).map { 1 << it }.select { @flags & it != 0 }
-      names = bits.map { Socket.__send__(:__name_of, "IFF_", it) || "0x#{it.to_s(16)}" }.join(",")
+      names = bits.map { Names.name_of("IFF_", it) || "0x#{it.to_s(16)}" }.join(",")
       addresses = {"" => addr, "netmask=" => netmask, "broadcast=" => broadaddr, "dstaddr=" => dstaddr}.compact
       "#<#{self.class} #{[@name, names, *addresses.map { |label, it| label + it.inspect_sockaddr }].join(" ")}>"
     end
@@ -40,7 +40,7 @@ class Socket
     private
 
     def __pair(kind, domain, type, protocol)
-      result = Primitive.socket_open_pair(__family(domain), __type(type || :STREAM), protocol || 0)
+      result = Primitive.socket_open_pair(Names.family_of(domain), Names.type_of(type || :STREAM), protocol || 0)
       raise SystemCallError.new("socketpair(2)", -result) if Primitive.is_a(result, Integer)
       sockets = result.map { kind.allocate.__send__(:__become_socket, it) }
       return sockets unless block_given?
@@ -53,7 +53,7 @@ class Socket
   end
 
   def initialize(domain, type = :STREAM, protocol = nil)
-    __open(Socket.__send__(:__family, domain), Socket.__send__(:__type, type || :STREAM), protocol || 0)
+    __open(Names.family_of(domain), Names.type_of(type || :STREAM), protocol || 0)
   end
 
   def bind(address) = __bind(__packed(address)) { "bind(2) for #{__describe(address)}" }

@@ -62,9 +62,9 @@ pub(super) fn overwrite(vm: &mut Vm, string: RString, start: usize, length: usiz
 fn append(vm: &mut Vm, string: RString, text: RString) -> Result<()> {
     let before = string.known_code_range();
     let before = if string.is_empty() && string.encoding().is_ascii_compatible() { CodeRange::Ascii } else { before };
-    if before == CodeRange::Ascii && string.encoding() == Encoding::US_ASCII && text.encoding().is_ascii_compatible() {
-        let is_text = text.encoding() != Encoding::BINARY && !text.is_ascii();
-        is_text.then(|| string.set_encoding(text.encoding()));
+    let is_text = text.encoding() != Encoding::BINARY && text.encoding().is_ascii_compatible();
+    if string.encoding() == Encoding::US_ASCII && is_text && !text.is_ascii() && string.is_ascii() {
+        string.set_encoding(text.encoding());
     }
     let added = text.known_code_range();
     string.push_part(vm, text, 0..text.len())?;

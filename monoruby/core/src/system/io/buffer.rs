@@ -2,12 +2,14 @@
 //!
 //! Memory is a String or a mapping. Every access is checked against its present size, so a stale buffer can only raise.
 
+use std::fs::File;
+use std::os::fd::BorrowedFd;
 use std::ptr::null_mut;
 
 use monoruby_vm::{Encoding, FromValue, Native, NativeData, RString, Result, Symbol, Value, Vm, primitive};
 use num_traits::ToPrimitive;
 
-use crate::system::errno::os_error;
+use crate::system::errno::{OrRaise, os_error};
 use crate::system::os::Int;
 
 /// Empty once it is unmapped.
@@ -15,12 +17,21 @@ struct Mapping {
     start: *mut u8,
     length: usize,
     writable: bool,
+    /// The file, and the offset in it.
+    source: Option<(File, u64)>,
 }
 
 impl NativeData for Mapping {}
 
 impl Mapping {
+    /// Touching a page that a file has since lost would kill the process.
+    fn is_backed_up_to(&self, end: usize) -> bool {
+        let holds = |(file, offset): &(File, u64)| file.metadata().is_ok_and(|it| offset + end as u64 <= it.len());
+        self.source.as_ref().is_none_or(holds)
+    }
+
     fn unmap(&mut self) {
+        self.source = None;
         if self.length > 0 {
             // SAFETY: the pages are this mapping's, and no access outlasts a primitive.
             unsafe { libc::munmap(self.start.cast(), std::mem::take(&mut self.length)) };
@@ -52,8 +63,14 @@ fn buffer_map(
     if start == libc::MAP_FAILED {
         return Err(os_error(vm, &std::io::Error::last_os_error(), "", "io_buffer_map_file:mmap"));
     }
-    vm.heap.note_external(length as usize);
-    Ok(Native::new(vm, vm.classes.object, Mapping { start: start.cast(), length: length as usize, writable }))
+    let mut mapping = Mapping { start: start.cast(), length: length as usize, writable, source: None };
+    if descriptor.0 >= 0 {
+        // SAFETY: the descriptor has just been mapped, so it is open.
+        let file = unsafe { BorrowedFd::borrow_raw(descriptor.0) }.try_clone_to_owned().or_raise(vm)?;
+        mapping.source = Some((file.into(), offset as u64));
+    }
+    vm.heap.note_external(mapping.length);
+    Ok(Native::new(vm, vm.classes.object, mapping))
 }
 
 #[primitive]
@@ -79,6 +96,7 @@ fn contents(vm: &Vm, memory: Value) -> &[u8] {
 
 fn checked_range(vm: &mut Vm, memory: Value, offset: i64, length: usize) -> Result<std::ops::Range<usize>> {
     let end = (offset as usize).checked_add(length).filter(|&end| end <= contents(vm, memory).len());
+    let end = end.filter(|&end| memory.as_native::<Mapping>().is_none_or(|it| it.get(vm).is_backed_up_to(end)));
     end.map(|end| offset as usize..end).ok_or_else(|| {
         let class = vm.class_named("IO::Buffer::InvalidatedError").unwrap_or(vm.classes.runtime_error);
         vm.error(class, "Buffer has been invalidated!")

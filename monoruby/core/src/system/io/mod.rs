@@ -8,8 +8,10 @@ mod control;
 mod globals;
 mod lines;
 mod open;
+mod printing;
 mod queue;
 mod read;
+mod read_text;
 mod readiness;
 mod stream;
 mod write;
@@ -24,10 +26,10 @@ use super::errno::{OrRaise, os_error};
 use super::os::{checked, retry};
 pub use globals::define_argf;
 pub use lines::{Ending, LineFormat};
+pub use printing::{print_with, puts_with, send_text, write_line};
 pub use read::{end_of_file, output_buffer};
 use stream::{SharedStream, Stream};
 pub use stream::{drain_all, flush_all, forget_output, is_nonblocking, set_nonblocking};
-pub use write::{print_with, puts_with, send_text, write_line};
 
 /// The data of an IO object.
 struct Handle(SharedStream);

@@ -3,16 +3,11 @@
 use std::io::{ErrorKind, Read};
 use std::os::unix::fs::FileExt;
 
-use monoruby_vm::{
-    Encoding, FromValue, Keywords, Measure, RString, Raised, Result, Value, Vm, primitive, ruby_method, sym,
-};
+use monoruby_vm::{Encoding, FromValue, RString, Raised, Result, Value, Vm, primitive, ruby_method, sym};
 
 use super::Io;
-use super::globals::IoGlobals;
-use super::lines::{Ending, LineFormat};
 use super::stream::{BUFFER_SIZE, set_nonblocking};
 use super::write::flush_standard_output;
-use crate::system::os::Int;
 use crate::text::encoding::default_external;
 
 /// The most that one `read` asks for on the word of a length that the program gave.
@@ -22,7 +17,7 @@ const LARGEST_GUESS: usize = 1 << 20;
 const READS_BEFORE_READING_AHEAD: u8 = 8;
 
 /// An IO that is open for reading.
-struct Reader(Io);
+pub(super) struct Reader(pub Io);
 
 impl FromValue for Reader {
     #[inline]
@@ -50,7 +45,7 @@ fn checked_length(vm: &mut Vm, length: i64) -> Result<usize> {
 
 impl Reader {
     #[inline]
-    fn available(&self) -> usize {
+    pub fn available(&self) -> usize {
         self.0.stream.borrow().input.len()
     }
 
@@ -65,14 +60,14 @@ impl Reader {
         if count == Some(0) { Ok(false) } else { vm.poll().map(|()| true) }
     }
 
-    fn fill(&self, vm: &mut Vm) -> Result<bool> {
+    pub fn fill(&self, vm: &mut Vm) -> Result<bool> {
         self.0.stream.borrow_mut().sized_reads = 0;
         self.fill_up_to(vm, BUFFER_SIZE)
     }
 
     /// Whether there is a byte to read, which is then buffered.
     #[inline]
-    fn has_more(&self, vm: &mut Vm) -> Result<bool> {
+    pub fn has_more(&self, vm: &mut Vm) -> Result<bool> {
         while self.available() == 0 {
             if !self.fill(vm)? {
                 return Ok(false);
@@ -103,7 +98,7 @@ impl Reader {
 
     /// Consumes `count` buffered bytes, and returns the first `kept`.
     #[inline]
-    fn take(&self, vm: &mut Vm, count: usize, kept: usize, encoding: Encoding) -> Result<RString> {
+    pub fn take(&self, vm: &mut Vm, count: usize, kept: usize, encoding: Encoding) -> Result<RString> {
         let mut stream = self.0.stream.borrow_mut();
         let bytes = RString::from_bytes(vm, &stream.input.bytes()[..kept], encoding)?;
         stream.input.consume(count);
@@ -129,14 +124,9 @@ impl Reader {
             return self.take_into(vm, length, buffer);
         }
         // A regular file never waits, so its bytes can go straight to the string.
-        let mut room = length;
-        if length > LARGEST_GUESS {
-            let left =
-                self.0.call(vm, "", |stream| Ok(stream.file()?.metadata()?.len() as i64 - stream.position()?))?;
-            // Files under /proc claim to be empty.
-            room = usize::try_from(left).ok().filter(|&left| left > 0).map_or(1024, |left| left + 1);
-        }
-        self.0.settle(vm)?;
+        let left = self.0.call(vm, "", |stream| Ok(stream.file()?.metadata()?.len() as i64 - stream.position()?))?;
+        // One more, to see the end without growing. Files under /proc claim to be empty.
+        let room = usize::try_from(left).ok().filter(|&left| left > 0).map_or(1024, |left| left + 1);
         let text = self.take_into(vm, length, buffer)?;
         let mut filled = text.len();
         while filled < length {
@@ -156,75 +146,16 @@ impl Reader {
     }
 
     #[inline]
-    fn encoding(&self, vm: &mut Vm) -> Encoding {
+    pub fn encoding(&self, vm: &mut Vm) -> Encoding {
         self.0.stream.borrow().text.external.unwrap_or_else(|| default_external(vm))
     }
 
     /// The text in the encoding that the program asked to see.
     #[inline]
-    fn decoded(&self, vm: &mut Vm, text: RString) -> Result<Value> {
+    pub fn decoded(&self, vm: &mut Vm, text: RString) -> Result<Value> {
         let decodes = self.0.stream.borrow().text.decodes;
         if decodes { vm.send(self.0.object, sym!("__decode_input"), &[text.value()]) } else { Ok(text.value()) }
     }
-
-    fn skip_newlines(&self, vm: &mut Vm) -> Result<()> {
-        while self.has_more(vm)? && self.0.stream.borrow().input.bytes()[0] == b'\n' {
-            self.0.stream.borrow_mut().input.consume(1);
-        }
-        Ok(())
-    }
-
-    /// Nil at the end of the file.
-    fn line(&self, vm: &mut Vm, format: LineFormat) -> Result<Value> {
-        let (encoding, decodes) = (self.encoding(vm), self.0.stream.borrow().text.decodes);
-        let format = format.for_input(vm, encoding, decodes)?;
-        if format.wants_paragraphs() && format.limit > 0 {
-            self.skip_newlines(vm)?;
-        }
-        let (mut searched, mut is_all) = (0, false);
-        let line = loop {
-            let stream = self.0.stream.borrow();
-            if let Some(line) = format.cut(vm, stream.input.bytes(), encoding, searched, is_all) {
-                break line;
-            }
-            let (passed, length) = (stream.input.passed(), stream.input.len());
-            drop(stream);
-            is_all = !self.fill(vm)?;
-            searched = if self.0.stream.borrow().input.passed() == passed { length } else { 0 };
-        };
-        if line.length == 0 && line.ending == Ending::EndOfInput {
-            return Ok(Value::NIL);
-        }
-        let text = self.take(vm, line.length, line.kept, encoding)?;
-        if format.wants_paragraphs() && line.ending == Ending::Separator {
-            self.skip_newlines(vm)?;
-        }
-        if line.ending != Ending::Limit {
-            let mut stream = self.0.stream.borrow_mut();
-            stream.line_number += 1;
-            vm.state::<IoGlobals>().line_number = stream.line_number;
-        }
-        self.decoded(vm, text)
-    }
-}
-
-#[primitive]
-fn io_read_line(vm: &mut Vm, io: Reader, separator: Value, limit: i64, chomp: bool) -> Result<Value> {
-    io.line(vm, LineFormat::new(separator, limit, chomp))
-}
-
-#[ruby_method("IO", "gets")]
-fn gets(vm: &mut Vm, this: Value, arguments: &[Value], keywords: Keywords) -> Result<Value> {
-    let format = LineFormat::parse(vm, arguments, keywords)?;
-    let line = Reader::from_value(vm, this)?.line(vm, format)?;
-    vm.set_last_line(line);
-    Ok(line)
-}
-
-#[ruby_method("IO", "readline")]
-fn readline(vm: &mut Vm, this: Value, arguments: &[Value], keywords: Keywords) -> Result<Value> {
-    keywords.take(vm, [sym!("chomp")])?;
-    gets(vm, this, arguments, keywords)?.non_nil().ok_or_else(|| end_of_file(vm))
 }
 
 #[ruby_method("IO", "read")]
@@ -255,11 +186,10 @@ fn read_partial(vm: &mut Vm, this: Reader, length: i64, buffer: Option<Value>) -
 /// Raises if `method`, which works on the descriptor, would miss input that the program had buffered.
 #[primitive]
 fn io_check_unbuffered(vm: &mut Vm, io: Io, method: RString) -> Result<()> {
-    let mut stream = io.stream.borrow_mut();
-    if std::mem::take(&mut stream.sized_reads) > READS_BEFORE_READING_AHEAD {
-        stream.unread_ahead();
+    if std::mem::take(&mut io.stream.borrow_mut().sized_reads) > READS_BEFORE_READING_AHEAD {
+        io.stream.borrow_mut().unread_ahead();
     }
-    if stream.input.is_empty() { Ok(()) } else { Err(vm.io_error(method.to_string_lossy() + " for buffered IO")) }
+    if io.has_buffered_input() { Err(vm.io_error(method.to_string_lossy() + " for buffered IO")) } else { Ok(()) }
 }
 
 /// False if there is nothing to read yet, and nil at the end of the file.
@@ -303,17 +233,6 @@ fn io_push_back(vm: &mut Vm, io: Reader, bytes: RString) {
     stream.sized_reads = 0;
 }
 
-#[ruby_method("IO", "lineno")]
-fn line_number(_vm: &Vm, this: Reader) -> i64 {
-    this.0.stream.borrow().line_number
-}
-
-#[ruby_method("IO", "lineno=")]
-fn set_line_number(_vm: &Vm, this: Reader, number: Int) -> i64 {
-    this.0.stream.borrow_mut().line_number = number.0.into();
-    number.0.into()
-}
-
 #[ruby_method("IO", "eof?", "eof")]
 fn is_at_end(vm: &mut Vm, this: Reader) -> Result<bool> {
     Ok(!this.has_more(vm)?)
@@ -324,24 +243,4 @@ fn get_byte(vm: &mut Vm, this: Reader) -> Result<Option<i64>> {
     this.has_more(vm)?;
     let input = &mut this.0.stream.borrow_mut().input;
     Ok(input.bytes().first().copied().map(i64::from).inspect(|_| input.consume(1)))
-}
-
-/// A byte that starts no character stands for one.
-#[ruby_method("IO", "getc")]
-fn get_character(vm: &mut Vm, this: Reader) -> Result<Value> {
-    let encoding = this.encoding(vm);
-    let length = loop {
-        let measure = encoding.measure(this.0.stream.borrow().input.bytes());
-        match measure {
-            Measure::Valid(length) => break length,
-            Measure::Incomplete if this.fill(vm)? => {}
-            Measure::Incomplete => break this.available(),
-            Measure::Invalid(_) => break this.available().min(1),
-        }
-    };
-    if length == 0 {
-        return Ok(Value::NIL);
-    }
-    let character = this.take(vm, length, length, encoding)?;
-    this.decoded(vm, character)
 }

@@ -53,6 +53,7 @@ class << IO
 
   def __with_file(path, mode, options, &)
     path = Primitive.file_path(path)
+    return File.open(path, mode, &) if options.empty?
     return File.open(path, options[:mode] ? nil : mode, **options, &) unless options[:open_args]
     arguments = options[:open_args].dup
     options = Primitive.is_a(arguments.last, Hash) ? arguments.pop : {}

@@ -53,7 +53,8 @@ class Socket
       host = SPECIAL_HOSTS.fetch(host, host)
       service = service.to_s if Primitive.is_a(service, Integer)
       numbers = [family_of(family || 0), type_of(type || 0), protocol || 0, flags || 0]
-      return Primitive.socket_resolve(host, service, *numbers) if timeout.nil? || host.nil? || host.match?(/\A[\d.]+\z|:/)
+      is_immediate = host.nil? || Primitive.to_str(host).match?(/\A[\d.]+\z|:/)
+      return Primitive.socket_resolve(host, service, *numbers) if timeout.nil? || is_immediate
       lookup = Thread.new do
         Thread.current.report_on_exception = false
         Primitive.socket_resolve(host, service, *numbers)

@@ -119,13 +119,14 @@ impl Reader {
 
     /// `length` bytes, or all that are left.
     fn read_fully(&self, vm: &mut Vm, length: usize, buffer: Option<RString>) -> Result<RString> {
-        if length.saturating_sub(self.available()) < BUFFER_SIZE || !self.0.stream.borrow().is_regular() {
+        let is_large = length.saturating_sub(self.available()) >= BUFFER_SIZE;
+        let left = if is_large { self.0.call(vm, "io_fread", |stream| stream.bytes_left())? } else { None };
+        let Some(left) = left else {
             self.fill_between(vm, length, length)?;
             return self.take_into(vm, length, buffer);
-        }
+        };
         // A regular file never waits, so its bytes can go straight to the string.
-        let left = self.0.call(vm, "", |stream| Ok(stream.file()?.metadata()?.len() as i64 - stream.position()?))?;
-        // One more, to see the end without growing. Files under /proc claim to be empty.
+        // One byte more shows its end without growing. Files under /proc claim to be empty.
         let room = usize::try_from(left).ok().filter(|&left| left > 0).map_or(1024, |left| left + 1);
         let text = self.take_into(vm, length, buffer)?;
         let mut filled = text.len();

@@ -136,6 +136,16 @@ impl Stream {
         self.remembered(&self.is_regular, |file| file.metadata().is_ok_and(|it| it.is_file()))
     }
 
+    /// How many bytes the program has yet to read, if it is a regular file.
+    pub fn bytes_left(&self) -> io::Result<Option<i64>> {
+        if self.is_regular.get() == Some(false) {
+            return Ok(None);
+        }
+        let metadata = self.file()?.metadata()?;
+        self.is_regular.set(Some(metadata.is_file()));
+        Ok(metadata.is_file().then(|| self.position().map_or(0, |position| metadata.len() as i64 - position)))
+    }
+
     /// Whether output should be written at once, because the program asked for that or a terminal is watching.
     #[inline]
     pub fn is_unbuffered(&self) -> bool {

@@ -59,6 +59,13 @@ class Measurement
 
   private
 
+  # Distinct, and in no order.
+  def integers(size) = Array.new(size) { (it * 7919 + 13) * 104_729 % 1_000_003 }
+
+  def words(size) = integers(size).map { "word#{it}" }
+
+  def moments(size) = integers(size).map { Time.at(1_700_000_000 + it * 61, it, :nsec) }
+
   def ascii_text(size) = cycle_to(size, "The quick brown fox, 42 times, jumps over a lazy dog.\n")
 
   def utf8_text(size) = cycle_to(size, "Thé quick 狐 fox, 42 times, jumps över a lazy собака.\n")

@@ -199,7 +199,7 @@ class Complex
   # Zero times infinity is zero here, so that one infinite part does not spoil the other.
   def __product(left, right)
     product = left * right
-    return product unless Primitive.is_a(product, Float) && product.nan?
+    return product unless Primitive.is_a(product, Float) && product != product
     return (left <=> 0.0).to_f * right if right == 0 && left.infinite?
 
     left == 0 && right.infinite? ? left * (right <=> 0.0).to_f : product
@@ -272,7 +272,7 @@ end
 
 module Kernel
   def Complex(real, imaginary = (is_alone = true), exception: true)
-    Primitive.numeric_wants_exception(exception)
+    Primitive.numeric_wants_exception(exception) unless Primitive.identical(exception, true)
     return Complex.__send__(:__convert_one, real, exception) if is_alone
 
     Complex.__send__(:__convert_pair, real, imaginary, exception)

@@ -5,7 +5,7 @@ class Rational
 
   def +(other)
     if Primitive.is_a(other, Rational)
-      __add(other.numerator, other.denominator)
+      Primitive.rational_sum(@numerator, @denominator, other.numerator, other.denominator)
     elsif Primitive.is_a(other, Integer)
       Primitive.rational_new(@numerator + other * @denominator, @denominator)
     else
@@ -14,7 +14,9 @@ class Rational
   end
 
   def -(other)
-    Primitive.is_a(other, Rational) || Primitive.is_a(other, Integer) ? self + -other : __inexact(:-, other)
+    return __inexact(:-, other) unless __exact?(other)
+
+    Primitive.rational_sum(@numerator, @denominator, -other.numerator, other.denominator)
   end
 
   def *(other)
@@ -114,20 +116,7 @@ class Rational
 
   def __exact?(other) = Primitive.is_a(other, Rational) || Primitive.is_a(other, Integer)
 
-  # Sums and products cancel before they multiply, since the gcd of two large numbers costs the most.
-  def __add(numerator, denominator)
-    shared = @denominator.gcd(denominator)
-    unshared = @denominator / shared
-    sum = @numerator * (denominator / shared) + numerator * unshared
-    common = sum.gcd(shared)
-    Primitive.rational_new(sum / common, unshared * (denominator / common))
-  end
-
-  def __multiply(numerator, denominator)
-    left = @numerator.gcd(denominator)
-    right = numerator.gcd(@denominator)
-    Primitive.rational_new((@numerator / left) * (numerator / right), (@denominator / right) * (denominator / left))
-  end
+  def __multiply(numerator, denominator) = Primitive.rational_product(@numerator, @denominator, numerator, denominator)
 
   def __inexact(operator, other)
     return to_f.__send__(operator, other) if Primitive.is_a(other, Float)
@@ -163,7 +152,7 @@ end
 
 module Kernel
   def Rational(numerator, denominator = (is_whole = true; 1), exception: true)
-    if !Primitive.numeric_wants_exception(exception)
+    if !Primitive.identical(exception, true) && !Primitive.numeric_wants_exception(exception)
       Rational.__send__(:__convert, numerator, denominator, is_whole) rescue nil
     elsif Primitive.is_a(numerator, Integer) && Primitive.is_a(denominator, Integer)
       Primitive.build_rational(numerator, denominator)

@@ -39,7 +39,7 @@ class Set
 
   def subtract(source)
     Primitive.check_frozen(self)
-    __each_of(source) { |element| delete(element) }
+    __both_plain?(source) ? Primitive.set_remove_all(self, source) : __each_of(source) { |element| delete(element) }
     self
   end
 
@@ -53,7 +53,11 @@ class Set
   def &(other)
     result = Primitive.class_of(self).allocate
     walked, probed = Primitive.is_a(other, Set) && other.size > size ? [self, other] : [other, self]
-    __each_of(walked) { |element| result << element if probed.include?(element) }
+    if __both_plain?(other)
+      Primitive.set_add_shared(result, walked, probed)
+    else
+      __each_of(walked) { |element| result << element if probed.include?(element) }
+    end
     result
   end
   alias intersection &
@@ -134,6 +138,10 @@ class Set
 
   private
 
+  # A subclass may override `add` and `delete`, and expects them to be called.
+  def __plain? = Primitive.identical(Primitive.class_of(self), Set)
+  def __both_plain?(other) = Primitive.is_a(other, Set) && __plain?
+
   def __check_enumerable(source)
     raise ArgumentError, "value must be enumerable" unless source.respond_to?(:each_entry) || source.respond_to?(:each)
   end
@@ -145,7 +153,8 @@ class Set
   end
 
   def __add_all(source)
-    return Primitive.set_add_all(self, source) if Primitive.is_a(source, Set) && instance_of?(Set)
+    return Primitive.set_add_all(self, source) if __both_plain?(source)
+    return Primitive.set_add_elements(self, source) if Primitive.is_a(source, Array) && __plain?
     __each_of(source) { |element| add(element) }
   end
 

@@ -1,13 +1,11 @@
 # Reducing the elements to one result. The methods that CRuby leaves to Enumerable are here only for speed, and defer
 # to it if `each` has been overridden.
 class Array
-  # Floats are added with Neumaier's compensation: `lost` gathers what rounding has dropped.
-  def sum(total = 0)
+  def sum(total = 0, &)
     unless block_given?
       fixnum_sum = Primitive.array_fixnum_sum(self, total) and return fixnum_sum
     end
     all_real = true
-    lost = 0.0
     i = 0
     while i < Primitive.array_length(self)
       term = Primitive.array_at(self, i)
@@ -17,16 +15,12 @@ class Array
         total += term
       elsif (all_real &&= __real?(total) && __real?(term)) &&
             (Primitive.is_a(total, Float) || Primitive.is_a(term, Float))
-        before = total.to_f
-        term = term.to_f
-        total = before + term
-        error = before.abs >= term.abs ? (before - total) + term : (term - total) + before
-        lost += error if total - total == 0.0
+        return __sum_floats(total.to_f, term.to_f, i, &)
       else
         total += term
       end
     end
-    all_real && lost != 0.0 ? total + lost : total
+    total
   end
 
   def to_h
@@ -51,6 +45,10 @@ class Array
   end
 
   def inject(result = (no_initial = true; nil), operator = (no_operator = true; nil))
+    if !block_given? && Primitive.identical(no_operator ? result : operator, :+) && Primitive.array_length(self) > 0
+      total = Primitive.has_builtin_each(self) && Primitive.array_fixnum_inject(self, no_operator ? 0 : result)
+      return total if total
+    end
     unless block_given? && no_operator && Primitive.has_builtin_each(self)
       return no_initial ? super() : no_operator ? super(result) : super(result, operator)
     end
@@ -78,6 +76,27 @@ class Array
 
   def __real?(value)
     Primitive.is_a(value, Float) || Primitive.is_a(value, Integer) || Primitive.is_a(value, Rational)
+  end
+
+  # Adds `term` and the elements from `i` on, with Neumaier's compensation: `lost` gathers what rounding has dropped.
+  def __sum_floats(total, term, i)
+    lost = 0.0
+    while true
+      before = total
+      total += term
+      lost += before.abs >= term.abs ? (before - total) + term : (term - total) + before if total - total == 0.0
+      return lost == 0.0 ? total : total + lost if i >= Primitive.array_length(self)
+      element = block_given? ? yield(Primitive.array_at(self, i)) : Primitive.array_at(self, i)
+      i += 1
+      break unless __real?(element)
+      term = element.to_f
+    end
+    sum = total + element
+    while i < Primitive.array_length(self)
+      sum += block_given? ? yield(Primitive.array_at(self, i)) : Primitive.array_at(self, i)
+      i += 1
+    end
+    sum
   end
 
   def __sort_elements_by

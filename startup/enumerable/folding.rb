@@ -47,17 +47,7 @@ module Enumerable
   def tally(counts = {})
     counts = Primitive.to_hash(counts)
     Primitive.check_frozen(counts)
-    each do |packed|
-      count = Primitive.hash_lookup(counts, packed)
-      unless Primitive.is_a(count, Integer)
-        if Primitive.hash_has_key(counts, packed)
-          raise TypeError, "wrong argument type #{count ? Primitive.class_of(count) : count.inspect} (expected Integer)"
-        end
-        count = 0
-      end
-      Primitive.hash_store(counts, packed, count + 1)
-      nil
-    end
+    each { |packed| Primitive.hash_count_key(counts, packed) }
     counts
   end
 

@@ -4,6 +4,7 @@
 
 pub mod collections;
 pub mod kernel;
+mod marshal;
 pub mod numeric;
 pub mod system;
 pub mod text;

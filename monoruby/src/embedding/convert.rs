@@ -67,7 +67,7 @@ convertible! {
 
 fn integer<T: TryFrom<i128>>(vm: &mut Vm, value: Value) -> Result<T> {
     let integer = vm.to_integer(value)?;
-    let wide = integer.as_fixnum().map(i128::from).or_else(|| integer.as_bignum(vm)?.try_into().ok());
+    let wide = integer.as_fixnum().map(i128::from).or_else(|| integer.as_bignum(vm)?.as_ref().try_into().ok());
     let fitted = wide.and_then(|wide| wide.try_into().ok());
     fitted.ok_or_else(|| vm.range_error(format!("integer out of range of {}", std::any::type_name::<T>())))
 }

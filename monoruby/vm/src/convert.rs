@@ -137,7 +137,7 @@ impl Vm {
 
     #[cold]
     fn convert_to_f64(&mut self, value: Value) -> Result<f64> {
-        if let Some(number) = value.as_bignum(self).and_then(BigInt::to_f64) {
+        if let Some(number) = value.as_bignum(self).and_then(|big| big.to_f64()) {
             return Ok(number);
         }
         if !self.is_a(value, self.classes.numeric) {

@@ -23,15 +23,15 @@ class Time
     rest = @nanoseconds % 1000
     details = rest == 0 ? {} : {nano_num: rest.numerator, nano_den: rest.denominator}
     details[:submicro] = [format("%03d0", rest.floor).delete_suffix("00")].pack("H*") if rest >= 1
-    details[:offset] = @offset unless utc?
-    details.update(zone: @kind == :object ? @zone.name : zone)
+    details[:offset] = __offset unless utc?
+    details.update(zone: __kind == :object ? __zone.name : zone)
   end
 
   def __load(data)
     raise TypeError, "marshaled time format differ" if data.bytesize < 8
     date, clock = data.unpack("VV")
     return __set(date * 1_000_000_000 + clock * 1000, :local) if date[31] == 0
-    details = Primitive.marshal_variables(data) || {}
+    details = Primitive.marshal_variables(data)
     details.each { |name, value| Primitive.marshal_set_variable(self, name, value) if name.start_with?("@") }
     years, month = date[10, 4].divmod(12)
     days = __days(__loaded_year(date[14, 16], data) + years, month + 1, date[5, 5])
@@ -58,10 +58,8 @@ class Time
     name = nil unless Primitive.is_a(name, String)
     zone = name && self.class.respond_to?(:find_timezone) && self.class.find_timezone(name)
     return __set(nanoseconds, zone, __exact(offset)) if zone
-    __set(nanoseconds, __exact(offset))
-    @zone = name
-    self
+    Primitive.time_set_view(self, nanoseconds, [:fixed, __exact(offset), name, false])
   end
 
-  private_class_method def self._load(data) = Primitive.marshal_allocate(self).__send__(:__load, Primitive.to_str(data))
+  private_class_method def self._load(data) = Primitive.allocate_instance(self).__send__(:__load, Primitive.to_str(data))
 end

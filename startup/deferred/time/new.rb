@@ -1,11 +1,5 @@
 class Time
   class << self
-    def now(**options) = new(**options)
-
-    def at(time, fraction = (whole = true), unit = :microsecond, in: nil)
-      allocate.__send__(:__set_epoch, time, whole ? 0 : fraction, unit, whole, {in:}[:in])
-    end
-
     def utc(*fields) = allocate.__send__(:__set_listed, fields, :utc)
     alias gm utc
     def local(*fields) = allocate.__send__(:__set_listed, fields, :local)
@@ -14,7 +8,7 @@ class Time
 
   def initialize(*fields, in: nil, precision: 9)
     zone = {in:}[:in]
-    return __set(Primitive.time_now, __to_place(zone)) if fields.empty?
+    return __set_in_zone(Primitive.time_now, zone) if fields.empty?
     Primitive.check_argument_count(fields.size, 0, 7)
     if fields.size == 1 && Primitive.is_a(fields[0], String)
       *fields, written_zone = __parse(fields[0], precision)
@@ -23,8 +17,8 @@ class Time
       raise ArgumentError, "timezone argument given as positional and keyword arguments" if zone
       zone = fields[6]
     end
-    return __set_wall(__wall(*fields.first(6)), :local, :dst == zone) if :dst == zone || :std == zone
-    __set_wall(__wall(*fields.first(6)), __to_place(zone))
+    return __set_wall(__wall(fields), :local, :dst == zone) if :dst == zone || :std == zone
+    __set_wall(__wall(fields), __to_place(zone))
   end
 
   private
@@ -33,20 +27,21 @@ class Time
     if whole && Primitive.is_a(time, Time)
       return __set(time.__nanoseconds, zone ? __to_place(zone) : time.__send__(:__place))
     end
+    return __set_in_zone(__in_nanoseconds(time), zone) if whole
     scale = case unit
             when :millisecond then 1_000_000
             when :microsecond, :usec then 1000
             when :nanosecond, :nsec then 1
             else raise ArgumentError, "unexpected unit: #{unit}"
             end
-    __set(__exact(time) * 1_000_000_000 + __exact(fraction) * scale, __to_place(zone))
+    __set_in_zone(__in_nanoseconds(time) + __exact(fraction) * scale, zone)
   end
 
   # The arguments of `utc` and `local`: from the year down to microseconds, or the ten of `to_a`.
   def __set_listed(fields, place)
-    return __set_wall(__wall(*fields.first(6).reverse), place, !!fields[8]) if fields.size == 10
+    return __set_wall(__wall(fields.first(6).reverse), place, !!fields[8]) if fields.size == 10
     Primitive.check_argument_count(fields.size, 1, 8)
-    wall = __wall(*fields.first(6))
+    wall = __wall(fields)
     if fields.size == 7 && !fields[6].nil?
       microseconds = __number(fields[6])
       raise ArgumentError, "subsecx out of range" unless microseconds >= 0 && microseconds < 1_000_000
@@ -56,27 +51,32 @@ class Time
   end
 
   # Nanoseconds since the epoch on a clock that shows these fields.
-  def __wall(year, month = nil, day = nil, hour = nil, minute = nil, second = nil)
+  def __wall(fields)
+    year, month, day, hour, minute, second = fields
     year = __integer(year)
-    if (name = String.try_convert(month))
+    if !Primitive.is_a(month, Integer) && (name = String.try_convert(month))
       month = %w[jan feb mar apr may jun jul aug sep oct nov dec].index(name.downcase)&.succ || name
     end
     month, day = __field(month, 1, 12, "mon"), __field(day, 1, 31, "mday")
     hour = __field(hour, 0, 24, "hour")
     minute = __field(minute, 0, hour == 24 ? 0 : 59, "min")
     second = second.nil? ? 0 : __number(second)
-    __field(second.floor, 0, hour == 24 ? 0 : 60, "sec")
+    __field(__floor(second), 0, hour == 24 ? 0 : 60, "sec")
     (__days(year, month, day) * 86_400 + hour * 3600 + minute * 60 + second) * 1_000_000_000
   end
 
   def __field(value, least, most, name)
     return least if value.nil?
     value = __integer(value)
-    return value if value.between?(least, most)
+    return value if value >= least && value <= most
     raise ArgumentError, "#{value < 0 || value >> most.bit_length > 0 && most > 0 ? "argument" : name} out of range"
   end
 
-  def __integer(value) = Primitive.is_a(value, String) ? Integer(value, 10) : Primitive.to_int(value)
+  def __integer(value)
+    return value if Primitive.is_a(value, Integer)
+    Primitive.is_a(value, String) ? Integer(value, 10) : Primitive.to_int(value)
+  end
+
   def __number(value) = Primitive.is_a(value, String) ? Integer(value, 10) : __exact(value)
 
   # The six fields and the zone of a time written as `inspect` or `xmlschema` would.

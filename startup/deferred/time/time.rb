@@ -1,16 +1,12 @@
-# A Time is `@nanoseconds` since the epoch, an Integer or a Rational, seen from a zone:
-#
-#   @kind    :utc, :local, :fixed, or :object for a zone that the program supplies
-#   @offset  seconds east of UTC
-#   @zone    an abbreviation, that object, or nil
+# core/src/system/time/instant.rs describes a Time's fields, and sets them.
 class Time
   include Comparable
 
-  def to_i = @nanoseconds.div(1_000_000_000)
+  def to_i = __floor(__nanoseconds / 1_000_000_000)
   alias tv_sec to_i
   def to_r = Rational(@nanoseconds, 1_000_000_000)
   def to_f = @nanoseconds.to_f / 1e9
-  def nsec = (@nanoseconds % 1_000_000_000).floor
+  def nsec = __floor(__nanoseconds % 1_000_000_000)
   alias tv_nsec nsec
   def usec = nsec / 1000
   alias tv_usec usec
@@ -19,11 +15,11 @@ class Time
   def sec = __wall_seconds % 60
   def min = __wall_seconds / 60 % 60
   def hour = __wall_seconds / 3600 % 24
-  def day = __date[2]
+  def day = __date & 31
   alias mday day
-  def month = __date[1]
+  def month = __date >> 5 & 15
   alias mon month
-  def year = __date[0]
+  def year = __date >> 9
   def wday = (__wall_seconds / 86_400 + 4) % 7
   def yday = __wall_seconds / 86_400 - __days(year, 1, 1) + 1
 
@@ -47,12 +43,12 @@ class Time
 
   def +(other)
     raise TypeError, "time + time?" if Primitive.is_a(other, Time)
-    __moved_to(@nanoseconds + __exact(other) * 1_000_000_000)
+    __moved_to(__nanoseconds + __in_nanoseconds(other))
   end
 
   def -(other)
     return (@nanoseconds - other.__nanoseconds).fdiv(1_000_000_000) if Primitive.is_a(other, Time)
-    __moved_to(@nanoseconds - __exact(other) * 1_000_000_000)
+    __moved_to(__nanoseconds - __in_nanoseconds(other))
   end
 
   def round(digits = nil) = __rounded(digits) { (it + Rational(1, 2)).floor }
@@ -69,8 +65,7 @@ class Time
   def hash = @nanoseconds.hash
 
   def strftime(format)
-    year, month, day = __date
-    Primitive.time_format(self, format, [year, month, day, yday, wday, hour, min, sec, @offset.round], utc?)
+    Primitive.time_format(self, format, [year, month, day, yday, wday, hour, min, sec, __whole_offset], utc?)
   end
 
   def to_s = __ascii(utc? ? "%Y-%m-%d %H:%M:%S UTC" : "%Y-%m-%d %H:%M:%S %z")
@@ -78,8 +73,8 @@ class Time
   alias asctime ctime
 
   def inspect
-    fraction = Primitive.is_a(@nanoseconds, Integer) ? ".#{__fraction(9)}".sub(/\.?0*\z/, "") : " #{subsec}"
-    offset = utc? ? "UTC" : @offset.round % 60 == 0 ? "%z" : strftime("%::z").delete(":")
+    fraction = Primitive.is_a(@nanoseconds, Integer) ? __decimals : " #{subsec}"
+    offset = utc? ? "UTC" : __whole_offset % 60 == 0 ? "%z" : strftime("%::z").delete(":")
     __ascii("%Y-%m-%d %H:%M:%S#{fraction} #{offset}")
   end
 
@@ -91,14 +86,30 @@ class Time
 
   protected
 
-  def __nanoseconds = @nanoseconds || raise(TypeError, "uninitialized #{self.class}")
+  def __nanoseconds = @nanoseconds || __uninitialized
 
   private
 
   def __ascii(format) = strftime(format).force_encoding(Encoding::US_ASCII)
-  def __fraction(digits) = (@nanoseconds % 1_000_000_000 * 10**digits).div(1_000_000_000).to_s.rjust(digits, "0")
-  def __wall_seconds = (__nanoseconds + @offset * 1_000_000_000).div(1_000_000_000)
-  def __moved_to(nanoseconds) = Time.allocate.__send__(:__set, nanoseconds, __place)
+  def __uninitialized = raise(TypeError, "uninitialized #{self.class}")
+  def __wall_seconds = @wall || __uninitialized
+  def __date = @date || __uninitialized
+  def __floor(number) = Primitive.is_a(number, Integer) ? number : number.floor
+  def __seconds_in(nanoseconds, offset) = __floor((nanoseconds + offset * 1_000_000_000) / 1_000_000_000)
+  def __moved_to(nanoseconds) = Primitive.time_allocate.__send__(:__set, nanoseconds, __place)
+
+  def __fraction(digits)
+    scaled = digits <= 9 ? nsec / 10**(9 - digits) : __floor(@nanoseconds % 1_000_000_000 * 10**(digits - 9))
+    scaled.to_s.rjust(digits, "0")
+  end
+
+  # The point and the fraction of a second, without trailing zeros.
+  def __decimals
+    return "" if (rest = nsec) == 0
+    digits = 9
+    digits, rest = digits - 1, rest / 10 while rest % 10 == 0
+    ".#{__fraction(digits)}"
+  end
 
   def __rounded(digits)
     digits = digits.nil? ? 0 : Primitive.to_long(digits)
@@ -117,26 +128,22 @@ class Time
   # An Integer or a Rational.
   def __exact(number)
     return number if Primitive.is_a(number, Integer)
-    if !number.nil? && !Primitive.is_a(number, String) && number.respond_to?(:to_int)
-      exact = number.respond_to?(:to_r) ? number.to_r : number.to_int
-      return exact.denominator == 1 ? exact.numerator : exact
-    end
-    __inexact(number)
+    is_float = Primitive.is_a(number, Float)
+    __inexact(number) if !is_float && (number.nil? || Primitive.is_a(number, String) || !number.respond_to?(:to_int))
+    exact = is_float || number.respond_to?(:to_r) ? number.to_r : number.to_int
+    exact.denominator == 1 ? exact.numerator : exact
+  end
+
+  def __in_nanoseconds(seconds)
+    nanoseconds = __exact(seconds) * 1_000_000_000
+    nanoseconds.denominator == 1 ? nanoseconds.numerator : nanoseconds
   end
 
   def __inexact(object) = raise(TypeError, "can't convert #{Primitive.class_of(object)} into an exact number")
 
-  # Both conversions count years from March, so that the leap day comes last, in cycles of 400 years.
+  # Years are counted from March, so that the leap day comes last.
   def __days(year, month, day)
     year -= 1 if month <= 2
     year * 365 + year / 4 - year / 100 + year / 400 + ((month + 9) % 12 * 153 + 2) / 5 + day - 719_469
-  end
-
-  def __date
-    cycle, day = (__wall_seconds / 86_400 + 719_468).divmod(146_097)
-    year = (day - day / 1460 + day / 36_524 - day / 146_096) / 365
-    day -= year * 365 + year / 4 - year / 100
-    month = (day * 5 + 2) / 153
-    [cycle * 400 + year + month / 10, (month + 2) % 12 + 1, day - (month * 153 + 2) / 5 + 1]
   end
 end

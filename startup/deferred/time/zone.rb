@@ -1,53 +1,54 @@
 # A *place* is what a time is seen from: :utc, :local, an offset in seconds, or an object that converts times.
 class Time
-  def utc? = @kind == :utc
+  def utc? = __kind == :utc
   alias gmt? utc?
-  def utc_offset = @offset
+  def utc_offset = __offset
   alias gmt_offset utc_offset
   alias gmtoff utc_offset
-  def zone = @kind == :object ? @zone : @zone&.dup
-  def dst? = @kind == :object ? @zone.respond_to?(:dst?) && !!@zone.dst?(getutc) : @dst
+  def zone = __kind == :object ? __zone : __zone&.dup
+  def dst? = __kind == :object ? __zone.respond_to?(:dst?) && !!__zone.dst?(getutc) : Primitive.array_at(__view, 3)
   alias isdst dst?
 
   def utc = utc? ? self : __set(@nanoseconds, :utc)
   alias gmtime utc
-  def getutc = dup.utc
+  def getutc = __seen_from(:utc)
   alias getgm getutc
-  def getlocal(zone = nil) = dup.__send__(:__set, @nanoseconds, __to_place(zone))
+  def getlocal(zone = nil) = __seen_from(__to_place(zone))
 
   def localtime(zone = nil)
-    zone.nil? && (@kind == :local || @kind == :object) ? self : __set(@nanoseconds, __to_place(zone))
+    zone.nil? && (__kind == :local || __kind == :object) ? self : __set_in_zone(__nanoseconds, zone)
   end
 
   private
 
-  def __place = @kind == :fixed ? @offset : @kind == :object ? @zone : @kind
+  def __view = @view || __uninitialized
+  def __kind = Primitive.array_at(__view, 0)
+  def __offset = Primitive.array_at(__view, 1)
+  def __zone = Primitive.array_at(__view, 2)
+  def __whole_offset = Primitive.is_a(__offset, Integer) ? __offset : __offset.round
+  def __place = (kind = __kind) == :fixed ? __offset : kind == :object ? __zone : kind
+  def __seen_from(place) = Primitive.allocate_instance(Primitive.class_of(self)).__send__(:__set, __nanoseconds, place)
 
   def __abbreviation
-    return @zone unless @kind == :object
-    @zone.respond_to?(:abbr) ? @zone.abbr(getutc) : (@zone.name if @zone.respond_to?(:name))
+    return __zone unless __kind == :object
+    __zone.respond_to?(:abbr) ? __zone.abbr(getutc) : (__zone.name if __zone.respond_to?(:name))
   end
 
+  def __set_in_zone(nanoseconds, zone) = __set(nanoseconds, __to_place(zone))
+
   def __set(nanoseconds, place, offset = nil)
+    is_builtin = Primitive.is_a(place, Symbol) || Primitive.is_a(place, Numeric)
+    return Primitive.time_set(self, nanoseconds, place) if is_builtin
     Primitive.check_frozen(self)
-    @nanoseconds = nanoseconds.denominator == 1 ? nanoseconds.numerator : nanoseconds
-    case place
-    when :local
-      @offset, @zone, @dst = __local_zone(to_i)
-      @kind = :local
-    when :utc then @kind, @offset, @zone, @dst = :utc, 0, (+"UTC").force_encoding(Encoding::US_ASCII), false
-    when Numeric then @kind, @offset, @zone, @dst = :fixed, place, nil, false
-    else
-      __inexact(place) unless offset || place.respond_to?(:utc_to_local)
-      @offset = __checked_offset(offset || __seconds_on_clock(place.utc_to_local(Time.at(to_i).utc)) - to_i)
-      @kind, @zone, @dst = :object, place, false
-    end
-    self
+    __inexact(place) unless offset || place.respond_to?(:utc_to_local)
+    seconds = __seconds_in(nanoseconds, 0)
+    offset ||= __seconds_on_clock(place.utc_to_local(Time.at(seconds).utc)) - seconds
+    Primitive.time_set_view(self, nanoseconds, [:object, __checked_offset(offset), place, false])
   end
 
   # Sets the time at which a clock in `place` shows `wall`, in nanoseconds.
   def __set_wall(wall, place, dst = nil)
-    seconds = wall.div(1_000_000_000)
+    seconds = __floor(wall / 1_000_000_000)
     offset =
       case place
       when :utc then 0
@@ -62,16 +63,12 @@ class Time
 
   # A wall time that came twice is the later unless `dst` is true. One that was skipped has the offset from before.
   def __local_offset(wall, dst)
-    before, after = __local_zone(wall - 86_400)[0], __local_zone(wall + 86_400)[0]
+    before, after = __offset_at(wall - 86_400), __offset_at(wall + 86_400)
     return before if before == after
-    (dst ? [before, after] : [after, before]).find { __local_zone(wall - it)[0] == it } || before
+    (dst ? [before, after] : [after, before]).find { __offset_at(wall - it) == it } || before
   end
 
-  # The calendar repeats every 400 years, so a far time has the rules of a nearer one.
-  def __local_zone(seconds)
-    seconds = seconds % 12_622_780_800 + (seconds <=> 0) * 25_245_561_600 if seconds.abs > 1 << 50
-    Primitive.time_local_zone(seconds)
-  end
+  def __offset_at(seconds) = Primitive.array_at(Primitive.time_local_view(seconds), 1)
 
   def __seconds_on_clock(time)
     return time.to_i unless time.respond_to?(:year)
@@ -82,20 +79,15 @@ class Time
 
   def __to_place(zone)
     return :local if zone.nil?
-    return zone if zone.respond_to?(:utc_to_local) || zone.respond_to?(:local_to_utc)
+    return __checked_offset(zone) if Primitive.is_a(zone, Integer)
+    return zone if !Primitive.is_a(zone, String) && (zone.respond_to?(:utc_to_local) || zone.respond_to?(:local_to_utc))
     text = String.try_convert(zone) or return __checked_offset(__exact(zone))
     __parse_offset(text) || (self.class.find_timezone(text) if self.class.respond_to?(:find_timezone)) ||
       raise(ArgumentError, %("+HH:MM", "-HH:MM", "UTC" or "A".."I","K".."Z" expected for utc_offset: #{text.b}))
   end
 
   def __parse_offset(text)
-    return unless text.encoding.ascii_compatible? && text.ascii_only?
-    return :utc if text == "UTC" || text == "Z" || text == "-00:00"
-    if text.size == 1
-      return "YXWVUTSRQPONZABCDEFGHIKLM".index(text)&.then { (it - 12) * 3600 }
-    end
-    sign, hours, _, minutes, seconds = /\A([-+])(\d\d)(?:(:?)(\d\d)(?:\3(\d\d))?)?\z/.match(text)&.captures
-    return if sign.nil? || minutes.to_i > 59 || seconds.to_i > 59
-    __checked_offset((hours.to_i * 3600 + minutes.to_i * 60 + seconds.to_i) * (sign == "-" ? -1 : 1))
+    place = Primitive.time_parse_offset(text)
+    Primitive.is_a(place, Integer) ? __checked_offset(place) : place
   end
 end

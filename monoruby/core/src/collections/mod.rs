@@ -8,7 +8,10 @@ mod record;
 mod set;
 mod shared;
 
+pub(crate) use hash::locked;
 use monoruby_vm::Vm;
+pub(crate) use record::record_members;
+pub(crate) use set::set_table_of;
 
 pub(crate) fn define(vm: &mut Vm) {
     enumerator::define(vm);

@@ -1,8 +1,9 @@
 //! Set: an object whose elements are the keys of the Hash in its `%table` field. The rest is in `startup/set.rb`.
 
-use monoruby_vm::{Allocator, FromValue, Hash, Result, Symbol, Value, Vm, primitive, ruby_method, sym};
+use monoruby_vm::{Allocator, Array, FromValue, Hash, Result, Symbol, Value, Vm, primitive, ruby_method, sym};
 
-use super::hash::{compare_by_identity, has_same_pairs, hash_code, insert_all, refuse_while_iterating};
+use super::hash::{compare_by_identity, has_same_pairs, hash_code, insert_all, locked, refuse_while_iterating};
+use super::shared::MOST_RESERVED;
 
 #[derive(Clone, Copy)]
 struct Set {
@@ -42,9 +43,9 @@ impl FromValue for Set {
     }
 }
 
-#[primitive]
-fn set_table(_vm: &Vm, set: Set) -> Hash {
-    set.table
+#[primitive("set_table")]
+pub(crate) fn set_table_of(vm: &mut Vm, set: Value) -> Result<Hash> {
+    Ok(Set::from_value(vm, set)?.table)
 }
 
 #[ruby_method("Set", "size", "length")]
@@ -100,6 +101,30 @@ fn set_check_idle(vm: &mut Vm, set: Set, action: Symbol) -> Result<()> {
 #[primitive]
 fn set_add_all(vm: &mut Vm, set: Set, other: Set) -> Result<()> {
     insert_all(vm, set.table, other.table)
+}
+
+#[primitive]
+fn set_add_elements(vm: &mut Vm, set: Set, elements: Array) -> Result<()> {
+    set.table.reserve(vm, elements.len().min(MOST_RESERVED))?;
+    elements.iter().try_for_each(|element| set.insert(vm, element).and_then(|_| vm.poll()))
+}
+
+/// Adds the elements of `walked` that `probed` has too.
+#[primitive]
+fn set_add_shared(vm: &mut Vm, set: Set, walked: Set, probed: Set) -> Result<()> {
+    locked(vm, walked.table, |vm| {
+        walked.table.iter().try_for_each(|(element, _)| match includes(vm, probed, element)? {
+            true => set.insert(vm, element).map(drop),
+            false => Ok(()),
+        })
+    })
+}
+
+#[primitive]
+fn set_remove_all(vm: &mut Vm, set: Set, other: Set) -> Result<()> {
+    locked(vm, other.table, |vm| {
+        other.table.iter().try_for_each(|(element, _)| set.table.remove(vm, element).map(drop))
+    })
 }
 
 /// `dup` has copied the field, so the table may be the original's own.

@@ -1,9 +1,12 @@
 //! What the containers have in common: digging, hashing and describing their contents.
 
-use monoruby_vm::{Array, RString, Result, Value, Vm, sym};
+use monoruby_vm::{Args, Array, RString, Result, ShapeId, Value, Vm, sym};
 
 use super::array::inspect_element;
 use crate::text::support::append;
+
+/// The most room that a table for an array's distinct elements starts with, since a long array may have few.
+pub(super) const MOST_RESERVED: usize = 1 << 15;
 
 /// [`Vm::is_equal`] or [`Vm::is_eql`].
 pub(super) type Equality = fn(&mut Vm, Value, Value) -> Result<bool>;
@@ -25,6 +28,11 @@ pub(super) fn collect<T>(
 pub(super) fn dig_into(vm: &mut Vm, value: Value, path: &[Value]) -> Result<Value> {
     if path.is_empty() || value.is_nil() {
         return Ok(value);
+    }
+    if matches!(value.shape(), ShapeId::HASH | ShapeId::ARRAY)
+        && let Some(dig) = vm.method_of(value, sym!("dig"))
+    {
+        return vm.invoke(dig, value, &Args::new(path));
     }
     let found = vm.send_if_responds(value, sym!("dig"), path)?;
     found.ok_or_else(|| vm.type_error(format!("{} does not have #dig method", vm.class_name_of(value))))

@@ -9,7 +9,6 @@ mod exception;
 mod fiber;
 mod globals;
 mod instance_variables;
-mod marshal;
 mod memory;
 mod module;
 mod names;

@@ -43,6 +43,11 @@ fn check_frozen(vm: &mut Vm, value: Value) -> Result<Value> {
     vm.check_frozen(value).map(|()| value)
 }
 
+#[primitive]
+fn allocate_instance(vm: &mut Vm, class: Class) -> Result<Value> {
+    vm.allocate_instance(class)
+}
+
 #[primitive(intrinsic = ClassOf)]
 fn class_of(vm: &Vm, value: Value) -> Class {
     vm.real_class_of(value)

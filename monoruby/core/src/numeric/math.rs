@@ -110,7 +110,7 @@ fn hypot(_vm: &Vm, _module: Value, x: f64, y: f64) -> f64 {
 fn logarithm_argument(vm: &mut Vm, name: &str, value: Value) -> Result<(f64, f64)> {
     if let Some(big) = value.as_bignum(vm).filter(|big| big.is_positive() && big.bits() >= f64::MAX_EXP as u64 - 1) {
         let twos = big.bits() - u64::from(f64::MANTISSA_DIGITS);
-        return Ok(((big >> twos).to_f64().unwrap_or(f64::NAN), twos as f64));
+        return Ok(((big.as_ref() >> twos).to_f64().unwrap_or(f64::NAN), twos as f64));
     }
     let number = f64::from_value(vm, value)?;
     Ok((check_domain(vm, name, number, NOT_NEGATIVE)?, 0.0))

@@ -15,9 +15,11 @@ mod random;
 mod ratio;
 mod rounding;
 
-use monoruby_vm::{Allocator, Class, NativeData, Raised, Symbol, Value, Vm, sym};
+use monoruby_vm::{Allocator, Class, FieldShortcut, NativeData, Raised, Symbol, Value, Vm, sym};
 
-pub(crate) use self::random::random_below;
+pub(crate) use self::number::Int;
+pub(crate) use self::random::IndexSource;
+pub(crate) use self::ratio::whole_if_possible;
 
 /// Held here because a program may reassign the constants.
 #[derive(Default)]
@@ -25,6 +27,8 @@ struct Classes {
     rational: Option<Class>,
     complex: Option<Class>,
     domain_error: Option<Class>,
+    /// For Rational and for Complex.
+    shortcuts: Option<&'static [FieldShortcut; 2]>,
 }
 
 impl NativeData for Classes {}
@@ -45,7 +49,12 @@ pub(crate) fn define(vm: &mut Vm) {
     let domain_error = math::define(vm);
     float::define(vm);
     random::define(vm);
-    *vm.state() = Classes { rational: Some(rational), complex: Some(complex), domain_error: Some(domain_error) };
+    *vm.state() = Classes {
+        rational: Some(rational),
+        complex: Some(complex),
+        domain_error: Some(domain_error),
+        shortcuts: Some(Box::leak(Box::default())),
+    };
     let unit = ratio::new_complex(vm, Value::fixnum(0), Value::fixnum(1));
     vm.define_constant(complex, "I", unit);
     for name in REAL_ONLY_METHODS.split(' ') {

@@ -25,6 +25,14 @@ pub fn check_room(vm: &mut Vm, bits: u64) -> Result<()> {
     if bits <= MAX_BITS && has_room_for(bits) { Ok(()) } else { Err(vm.no_memory_error()) }
 }
 
+/// [`Int::combine`], with `$word` tried on 64 bits and then on 128, unsigned and signed.
+macro_rules! combine_widely {
+    ($vm:expr, $left:expr, $right:expr, $word:expr, $big:expr) => {
+        $left.combine_by_size($vm, $right, $word, $word, $word, $big)
+    };
+}
+pub(super) use combine_widely;
+
 /// An Integer of any size. As a parameter, it converts through `to_int`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Int(Value);
@@ -69,13 +77,26 @@ impl Int {
     }
 
     #[inline]
+    fn unsigned(self) -> Option<u128> {
+        self.0.as_wide().and_then(|(negative, magnitude)| (!negative).then_some(magnitude))
+    }
+
+    /// Never `i128::MIN`, so no division overflows.
+    #[inline]
+    pub fn signed(self) -> Option<i128> {
+        let (negative, magnitude) = self.0.as_wide()?;
+        i128::try_from(magnitude).ok().map(|magnitude| if negative { -magnitude } else { magnitude })
+    }
+
+    #[inline]
     pub fn big(self, vm: &Vm) -> Cow<'_, BigInt> {
-        self.0.as_bignum(vm).map_or_else(|| Cow::Owned(self.small().unwrap_or_default().into()), Cow::Borrowed)
+        self.0.as_bignum(vm).unwrap_or_else(|| Cow::Owned(self.small().unwrap_or_default().into()))
     }
 
     #[inline]
     pub fn to_f64(self, vm: &Vm) -> f64 {
-        self.small().map_or_else(|| self.big(vm).to_f64().unwrap_or(f64::NAN), |small| small as f64)
+        let large = || self.signed().map_or_else(|| self.big(vm).to_f64().unwrap_or(f64::NAN), |wide| wide as f64);
+        self.small().map_or_else(large, |small| small as f64)
     }
 
     /// The nearest `i64`, for counts that mean the same once they are huge.
@@ -86,17 +107,18 @@ impl Int {
 
     #[inline]
     pub fn is_negative(self, vm: &Vm) -> bool {
-        self.small().map_or_else(|| self.big(vm).is_negative(), i64::is_negative)
+        self.0.as_wide().map_or_else(|| self.big(vm).is_negative(), |(negative, _)| negative)
     }
 
     #[inline]
     pub fn is_odd(self, vm: &Vm) -> bool {
-        self.small().map_or_else(|| self.big(vm).is_odd(), |small| small & 1 == 1)
+        self.0.as_wide().map_or_else(|| self.big(vm).is_odd(), |(_, magnitude)| magnitude & 1 == 1)
     }
 
     /// The bits in the absolute value.
+    #[inline]
     pub fn bits(self, vm: &Vm) -> u64 {
-        self.small().map_or_else(|| self.big(vm).bits(), |small| (64 - small.unsigned_abs().leading_zeros()).into())
+        self.0.as_wide().map_or_else(|| self.big(vm).bits(), |(_, magnitude)| (128 - magnitude.leading_zeros()).into())
     }
 
     /// Uses `small` on two fixnums, and `big` on anything else or if `small` overflows.
@@ -108,8 +130,28 @@ impl Int {
         small: impl FnOnce(i64, i64) -> Option<i64>,
         big: impl FnOnce(&BigInt, &BigInt) -> BigInt,
     ) -> Int {
+        self.combine_by_size(vm, other, small, |_, _| None, |_, _| None, big)
+    }
+
+    /// Uses the first operation that the operands fit and that does not overflow.
+    #[inline]
+    pub fn combine_by_size(
+        self,
+        vm: &mut Vm,
+        other: Int,
+        small: impl FnOnce(i64, i64) -> Option<i64>,
+        unsigned: impl FnOnce(u128, u128) -> Option<u128>,
+        signed: impl FnOnce(i128, i128) -> Option<i128>,
+        big: impl FnOnce(&BigInt, &BigInt) -> BigInt,
+    ) -> Int {
         if let Some(result) = self.small().zip(other.small()).and_then(|(left, right)| small(left, right)) {
             return Int::new(vm, result);
+        }
+        if let Some(result) = self.unsigned().zip(other.unsigned()).and_then(|(left, right)| unsigned(left, right)) {
+            return Int(vm.wide_integer(false, result));
+        }
+        if let Some(result) = self.signed().zip(other.signed()).and_then(|(left, right)| signed(left, right)) {
+            return Int(vm.wide_integer(result < 0, result.unsigned_abs()));
         }
         if !has_room_for(self.bits(vm).max(other.bits(vm))) {
             out_of_memory();
@@ -120,18 +162,30 @@ impl Int {
 
     #[inline]
     pub fn plus(self, vm: &mut Vm, other: Int) -> Int {
-        self.combine(vm, other, i64::checked_add, |left, right| left + right)
+        combine_widely!(vm, self, other, |left, right| left.checked_add(right), |left, right| left + right)
     }
 
     #[inline]
     pub fn minus(self, vm: &mut Vm, other: Int) -> Int {
-        self.combine(vm, other, i64::checked_sub, |left, right| left - right)
+        combine_widely!(vm, self, other, |left, right| left.checked_sub(right), |left, right| left - right)
     }
 
     #[inline]
     pub fn times(self, vm: &mut Vm, other: Int) -> Result<Int> {
         check_room(vm, self.bits(vm) + other.bits(vm))?;
-        Ok(self.combine(vm, other, i64::checked_mul, |left, right| left * right))
+        Ok(combine_widely!(vm, self, other, |left, right| left.checked_mul(right), |left, right| left * right))
+    }
+
+    /// The quotient, rounded toward negative infinity, and the modulus.
+    #[inline]
+    pub fn divide(self, vm: &mut Vm, divisor: Int) -> Result<(Int, Int)> {
+        divisor.as_divisor(vm)?;
+        if let Some((left, right)) = self.small().zip(divisor.small()) {
+            let (quotient, modulus) = left.div_mod_floor(&right);
+            return Ok((Int::new(vm, quotient), Int::new(vm, modulus)));
+        }
+        let (quotient, modulus) = self.big(vm).div_mod_floor(&divisor.big(vm));
+        Ok((Int::from_big(vm, quotient), Int::from_big(vm, modulus)))
     }
 
     /// Raises ZeroDivisionError for 0.
@@ -142,7 +196,7 @@ impl Int {
 
     #[inline]
     pub fn compare(self, vm: &Vm, other: Int) -> Ordering {
-        match self.small().zip(other.small()) {
+        match self.signed().zip(other.signed()) {
             Some((left, right)) => left.cmp(&right),
             None => self.big(vm).cmp(&other.big(vm)),
         }

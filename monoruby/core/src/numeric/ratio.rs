@@ -1,19 +1,22 @@
 //! Exact fractions, and the making of Rational and Complex objects.
 
-use monoruby_vm::{Class, Result, Symbol, Value, Vm, primitive, ruby_method, sym};
+use monoruby_vm::{Result, Symbol, Value, Vm, primitive, ruby_method, sym};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Float, One, Signed, ToPrimitive, Zero};
 
 use super::Classes;
 use super::integer::arithmetic::greatest_common_divisor;
-use super::number::Int;
+use super::integer::bits::shift;
+use super::number::{Int, combine_widely};
 
-fn frozen_object(vm: &mut Vm, class: Option<Class>, fields: [(Symbol, Value); 2]) -> Value {
-    let object = vm.new_object(class.expect("the numeric classes are defined at start-up"));
-    for (name, value) in fields {
-        vm.set_field(object, name, value);
-    }
+#[inline]
+fn frozen_object(vm: &mut Vm, is_complex: bool, fields: [(Symbol, Value); 2]) -> Value {
+    let Classes { rational, complex, shortcuts, .. } = *vm.state();
+    let known = if is_complex { complex } else { rational }.zip(shortcuts);
+    let (class, shortcuts) = known.expect("the numeric classes are defined at start-up");
+    let object = vm.new_object(class);
+    vm.set_fields(object, fields.into_iter(), &shortcuts[usize::from(is_complex)]);
     object.freeze()
 }
 
@@ -22,8 +25,7 @@ fn frozen_object(vm: &mut Vm, class: Option<Class>, fields: [(Symbol, Value); 2]
 fn new_rational(vm: &mut Vm, numerator: Int, denominator: Int) -> Result<Value> {
     // Startup code works the parts out with methods that a program can redefine.
     denominator.as_divisor(vm)?;
-    let class = vm.state::<Classes>().rational;
-    Ok(frozen_object(vm, class, [(sym!("%numerator"), numerator.value()), (sym!("%denominator"), denominator.value())]))
+    Ok(frozen_object(vm, false, [(sym!("%numerator"), numerator.value()), (sym!("%denominator"), denominator.value())]))
 }
 
 /// A Rational of any two Integers.
@@ -34,11 +36,47 @@ pub fn reduced(vm: &mut Vm, numerator: Int, denominator: Int) -> Result<Value> {
     if denominator.is_negative(vm) {
         divisor = Int::ZERO.minus(vm, divisor);
     }
-    let [numerator, denominator] = [numerator, denominator].map(|part| match divisor {
-        Int::ONE => part,
-        _ => part.combine(vm, divisor, i64::checked_div, |part, divisor| part / divisor),
-    });
+    let [numerator, denominator] = [numerator, denominator].map(|part| without_factor(vm, part, divisor));
     new_rational(vm, numerator, denominator)
+}
+
+#[inline]
+fn without_factor(vm: &mut Vm, number: Int, factor: Int) -> Int {
+    if factor == Int::ONE {
+        return number;
+    }
+    combine_widely!(vm, number, factor, |number, factor| number.checked_div(factor), |number, factor| number / factor)
+}
+
+/// `a/b + c/d`. Sums and products cancel before they multiply, since the gcd of two large numbers costs the most.
+#[primitive]
+fn rational_sum(vm: &mut Vm, a: Int, b: Int, c: Int, d: Int) -> Result<Value> {
+    let shared = greatest_common_divisor(vm, b, d).as_divisor(vm)?;
+    let [only_b, only_d] = [b, d].map(|part| without_factor(vm, part, shared));
+    let (left, right) = (a.times(vm, only_d)?, c.times(vm, only_b)?);
+    let sum = left.plus(vm, right);
+    let common = greatest_common_divisor(vm, sum, shared);
+    let (numerator, denominator) = (without_factor(vm, sum, common), without_factor(vm, d, common).times(vm, only_b)?);
+    new_rational(vm, numerator, denominator)
+}
+
+/// `a/b * c/d`
+#[primitive]
+fn rational_product(vm: &mut Vm, a: Int, b: Int, c: Int, d: Int) -> Result<Value> {
+    let mut cancel = |top: Int, bottom: Int| {
+        let common = greatest_common_divisor(vm, top, bottom).as_divisor(vm)?;
+        Ok([top, bottom].map(|part| without_factor(vm, part, common)))
+    };
+    let ([a, d], [c, b]) = (cancel(a, d)?, cancel(c, b)?);
+    let (numerator, denominator) = (a.times(vm, c)?, b.times(vm, d)?);
+    new_rational(vm, numerator, denominator)
+}
+
+/// An Integer in place of a Rational that equals one.
+#[inline]
+pub fn whole_if_possible(vm: &mut Vm, number: Value) -> Value {
+    let whole = number.as_object().and_then(|_| parts(vm, number)).filter(|parts| parts.1 == Int::ONE);
+    whole.map_or(number, |parts| parts.0.value())
 }
 
 /// The numerator and denominator, if the value is a Rational.
@@ -48,8 +86,7 @@ pub fn parts(vm: &mut Vm, value: Value) -> Option<(Int, Int)> {
 
 #[primitive("complex_new")]
 pub fn new_complex(vm: &mut Vm, real: Value, imaginary: Value) -> Value {
-    let class = vm.state::<Classes>().complex;
-    frozen_object(vm, class, [(sym!("%real"), real), (sym!("%imaginary"), imaginary)])
+    frozen_object(vm, true, [(sym!("%real"), real), (sym!("%imaginary"), imaginary)])
 }
 
 #[primitive]
@@ -67,9 +104,13 @@ pub fn from_float(number: f64) -> (BigInt, BigInt) {
 fn float_to_r(vm: &mut Vm, this: f64) -> Result<Value> {
     // This refuses NaN and the infinities.
     Int::truncating(vm, this)?;
-    let (numerator, denominator) = from_float(this);
-    let (numerator, denominator) = (Int::from_big(vm, numerator), Int::from_big(vm, denominator));
-    reduced(vm, numerator, denominator)
+    let (mantissa, exponent, sign) = Float::integer_decode(this);
+    // The denominator is a power of two, so only twos cancel.
+    let twos = if mantissa == 0 { 0 } else { mantissa.trailing_zeros() };
+    let exponent = if mantissa == 0 { 0 } else { i64::from(exponent) + i64::from(twos) };
+    let odd = Int::new(vm, (mantissa >> twos) as i64 * i64::from(sign));
+    let (numerator, denominator) = (shift(vm, odd, exponent.max(0))?, shift(vm, Int::ONE, (-exponent).max(0))?);
+    new_rational(vm, numerator, denominator)
 }
 
 /// The nearest Float, even where the parts themselves are too large for one. The denominator is not zero.

@@ -39,6 +39,9 @@ fn env_get(vm: &mut Vm, name: Value) -> Result<Option<Value>> {
 fn env_set(vm: &mut Vm, name: Value, value: Value) -> Result<()> {
     let name = checked_text(vm, name, "name")?;
     let value = value.non_nil().map(|value| checked_text(vm, value, "value")).transpose()?;
+    if name == "TZ" {
+        super::time::forget_local_zone(vm);
+    }
     let is_valid = !name.is_empty() && !name.as_encoded_bytes().contains(&b'=');
     match value {
         // SAFETY: a Ruby program has one thread, and nothing holds a pointer into the environment.

@@ -34,8 +34,8 @@ fn method_missing(vm: &mut Vm, this: Value, arguments: &[Value]) -> Result<Value
 
 impl Vm {
     fn custom_method(&mut self, receiver: Value, name: Symbol) -> Option<&'static Method> {
-        self.method_of(receiver, name)
-            .filter(|method| !method.is_builtin() || !self.classes.object.inherits(method.owner))
+        let universal = [self.classes.kernel, self.classes.basic_object, self.classes.object];
+        self.method_of(receiver, name).filter(|method| !universal.contains(&method.owner) || !method.is_builtin())
     }
 
     /// Calls `method_missing`.

@@ -26,6 +26,7 @@ macro_rules! core_classes {
         fn define_listed(vm: &mut Vm) {
             $(vm.classes.$module = vm.define_module($module_name);)*
             $(vm.classes.$class = vm.define_class($name, vm.classes.$parent);)*
+            vm.classes.exception.data().hidden_fields.set(4);
         }
     };
 }

@@ -47,6 +47,8 @@ pub struct ClassData {
     pub constants: Table<Constant>,
     pub variables: Table<Value>,
     pub allocator: Cell<Allocator>,
+    /// How many fields builtins in Rust give each instance.
+    pub hidden_fields: Cell<u8>,
     instance_shape: Cell<Option<ShapeId>>,
 }
 
@@ -194,7 +196,7 @@ impl Vm {
                 functions.extend(op.closure().map(|body| function.children[body.0 as usize].get()));
             }
         }
-        let hidden = if class.inherits(self.classes.exception) { 4 } else { 0 };
+        let hidden = class.lineage().map(|class| usize::from(class.data().hidden_fields.get())).sum::<usize>();
         if names.is_empty() && hidden == 0 { 2 } else { (names.len() + hidden).min(MAX_INLINE_FIELDS) }
     }
 }

@@ -492,7 +492,7 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *const Activation) -> Result<Va
                     }
                 }
                 Opcode::ArraySet => {
-                    if let Some(object) = expected_object(register!(a), insn).filter(|object| !object.is_frozen())
+                    if let Some(object) = expected_object(register!(a), insn).filter(|object| object.is_writable())
                         && let Some(index) = operand!(b).as_fixnum()
                         && let array = object.value().as_array().unwrap_unchecked()
                         && (index as usize) < array.len()
@@ -503,7 +503,7 @@ pub(super) unsafe fn run(vm: &mut Vm, outermost: *const Activation) -> Result<Va
                     }
                 }
                 Opcode::ArrayAppend => {
-                    if let Some(object) = expected_object(register!(a), insn).filter(|object| !object.is_frozen())
+                    if let Some(object) = expected_object(register!(a), insn).filter(|object| object.is_writable())
                         && let array = object.value().as_array().unwrap_unchecked().cell()
                         && array.length != array.capacity
                     {

@@ -1,8 +1,12 @@
 //! Array storage. Nothing here checks for frozenness: builtins do that first.
+//!
+//! A long slice shares its payload with the array that it came from. Both are then marked `SHARED` and have no
+//! capacity, and each copies its elements before its first write. The mark is in the frozen flag's byte, so compiled
+//! code finds it with the check that it makes anyway.
 
 use monoruby_heap::{CellKind, Heap};
 
-use super::handle;
+use super::{SHARED, handle};
 use crate::{Class, Header, Kind, Result, ShapeId, Value, Vm};
 
 /// `items` points just past this cell's own fields while the elements fit there, so no access asks where they are.
@@ -19,6 +23,8 @@ pub struct ArrayCell {
 handle!(Array(ArrayCell), Array, as_array);
 
 const HAS_FRONT_ROOM: u8 = 1;
+/// Copying fewer elements than this costs little more than sharing them.
+const MIN_SHARED: usize = 128;
 const WORD: usize = size_of::<Value>();
 
 impl ArrayCell {
@@ -95,6 +101,11 @@ impl Array {
         Array::from_slice(vm, self.unguarded_slice())
     }
 
+    pub fn reversed(self, vm: &mut Vm) -> Result<Array> {
+        let items = self.unguarded_slice();
+        Array::from_fn(vm, items.len(), |index| items[items.len() - 1 - index])
+    }
+
     /// An array of a few values, such as a pair.
     #[inline]
     pub fn of<const N: usize>(vm: &mut Vm, items: [Value; N]) -> Array {
@@ -113,10 +124,52 @@ impl Array {
         array
     }
 
-    /// A new Array of the elements in `range`, clamped to the length.
+    /// A new Array of the elements in `range`, clamped to the length. Many are shared, not copied.
+    #[inline]
     pub fn copy_range(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Result<Array> {
         let end = range.end.min(self.len());
-        Array::from_slice(vm, &self.unguarded_slice()[range.start.min(end)..end])
+        let items = &self.unguarded_slice()[range.start.min(end)..end];
+        // Sharing makes this array's next write copy all of it, so a small part is copied instead.
+        if items.len() < MIN_SHARED || (items.len() < self.len() / 2 && !self.is_shared()) {
+            return Array::from_slice(vm, items);
+        }
+        let part = Array::inline(vm, ShapeId::ARRAY, 1);
+        part.share(vm, self, items);
+        Ok(part)
+    }
+
+    /// Takes on the elements of `other`. Many are shared, not copied.
+    pub fn replace(self, vm: &mut Vm, other: Array) -> Result<()> {
+        if other.len() >= MIN_SHARED {
+            self.share(vm, other, other.unguarded_slice());
+        } else if other != self {
+            self.truncate(0);
+            self.concat(vm, other)?;
+        }
+        Ok(())
+    }
+
+    /// `items` are elements of `owner`.
+    fn share(self, vm: &Vm, owner: Array, items: &[Value]) {
+        for array in [self, owner] {
+            let cell = array.cell();
+            cell.header.frozen |= SHARED;
+            (cell.header.flags, cell.capacity) = (0, Value::fixnum(0));
+        }
+        self.cell().items = items.as_ptr().cast_mut();
+        self.set_len(items.len());
+        vm.heap.write_barrier(&raw const self.cell().items as usize);
+    }
+
+    #[inline]
+    fn is_shared(self) -> bool {
+        self.cell().header.frozen & SHARED != 0
+    }
+
+    /// Makes the elements this array's own.
+    #[inline]
+    fn unshare(self, vm: &mut Vm) -> Result<()> {
+        if self.is_shared() { self.reallocate(vm, 0, self.len()) } else { Ok(()) }
     }
 
     #[inline]
@@ -153,11 +206,12 @@ impl Array {
 
     /// For rearranging or overwriting many elements: the write barrier is taken for all of `range`.
     #[inline]
-    pub fn slice_mut(self, vm: &mut Vm, range: std::ops::Range<usize>) -> &mut [Value] {
+    pub fn slice_mut(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Result<&mut [Value]> {
+        self.unshare(vm)?;
         // SAFETY: the first `len` elements are initialised, and the borrow of the VM makes this the only view.
         let items = unsafe { &mut std::slice::from_raw_parts_mut(self.cell().items, self.len())[range] };
         vm.heap.write_barrier_range(items.as_ptr() as usize, size_of_val(items));
-        items
+        Ok(items)
     }
 
     #[inline]
@@ -183,6 +237,7 @@ impl Array {
         if index >= self.len() {
             self.resize(vm, index.saturating_add(1), Value::NIL)?;
         }
+        self.unshare(vm)?;
         // SAFETY: the index is below the length.
         unsafe { vm.store(self.cell().items.add(index), value) };
         Ok(())
@@ -217,7 +272,11 @@ impl Array {
             return self.set_len(0);
         }
         self.set_len(self.len() - count);
-        self.move_start(count as isize);
+        if self.is_shared() {
+            self.cell().items = self.cell().items.wrapping_add(count);
+        } else {
+            self.move_start(count as isize);
+        }
     }
 
     fn move_start(self, by: isize) {
@@ -231,7 +290,7 @@ impl Array {
 
     #[inline]
     pub fn reserve(self, vm: &mut Vm, extra: usize) -> Result<()> {
-        if self.capacity() - self.len() >= extra { Ok(()) } else { self.grow(vm, extra) }
+        if self.len().saturating_add(extra) <= self.capacity() { Ok(()) } else { self.grow(vm, extra) }
     }
 
     #[cold]
@@ -256,6 +315,7 @@ impl Array {
             cell.items = payload.add(front);
         }
         cell.capacity = Value::fixnum((size / WORD - 1 - front) as i64);
+        cell.header.frozen &= !SHARED;
         self.set_front_room(front);
         vm.heap.write_barrier(&raw const cell.items as usize);
         Ok(())
@@ -264,9 +324,13 @@ impl Array {
     /// Truncates, or pads with `filler`.
     pub fn resize(self, vm: &mut Vm, length: usize, filler: Value) -> Result<()> {
         let old = self.len();
-        self.reserve(vm, length.saturating_sub(old))?;
+        if length <= old {
+            self.set_len(length);
+            return Ok(());
+        }
+        self.reserve(vm, length - old)?;
         self.set_len(length);
-        self.slice_mut(vm, old.min(length)..length).fill(filler);
+        self.slice_mut(vm, old..length)?.fill(filler);
         Ok(())
     }
 
@@ -275,13 +339,18 @@ impl Array {
         self.reserve(vm, items.len())?;
         let old = self.len();
         self.set_len(old + items.len());
-        self.slice_mut(vm, old..old + items.len()).copy_from_slice(items);
+        self.slice_mut(vm, old..old + items.len())?.copy_from_slice(items);
         Ok(())
     }
 
     /// Appends the elements of `other`, which may be this array.
     pub fn concat(self, vm: &mut Vm, other: Array) -> Result<()> {
         self.extend_from_slice(vm, other.unguarded_slice())
+    }
+
+    /// As [`Array::concat`], with part of `other`.
+    pub fn push_part(self, vm: &mut Vm, other: Array, range: std::ops::Range<usize>) -> Result<()> {
+        self.extend_from_slice(vm, &other.unguarded_slice()[range])
     }
 
     /// Replaces `count` elements at `start` with `items`. Both are clamped to the length. Takes amortised constant
@@ -291,17 +360,21 @@ impl Array {
         let start = start.min(old);
         let end = start + count.min(old - start);
         let length = old - (end - start) + items.len();
-        if start == 0 && length < old {
+        if end == old && items.is_empty() {
+            self.set_len(length);
+        } else if start == 0 && length < old {
             self.drop_front(old - length);
         } else if start == 0 && length > old && old > 16 {
             self.extend_front(vm, length - old)?;
         } else if length != old {
             self.reserve(vm, length.saturating_sub(old))?;
             self.set_len(length.max(old));
-            self.slice_mut(vm, start..length.max(old)).copy_within(end - start..old - start, items.len());
+            self.slice_mut(vm, start..length.max(old))?.copy_within(end - start..old - start, items.len());
             self.set_len(length);
         }
-        self.slice_mut(vm, start..start + items.len()).copy_from_slice(items);
+        if !items.is_empty() {
+            self.slice_mut(vm, start..start + items.len())?.copy_from_slice(items);
+        }
         Ok(())
     }
 
@@ -313,7 +386,7 @@ impl Array {
 
     fn extend_front(self, vm: &mut Vm, count: usize) -> Result<()> {
         if self.front_room() < count {
-            self.reallocate(vm, count + self.len(), self.capacity().min(self.len() * 2))?;
+            self.reallocate(vm, count + self.len(), self.capacity().clamp(self.len(), self.len() * 2))?;
         }
         self.move_start(-(count as isize));
         self.set_len(self.len() + count);

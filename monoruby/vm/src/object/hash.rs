@@ -23,7 +23,7 @@ pub struct HashCell {
     /// Entries before this one are all deleted.
     first: u32,
     used: u32,
-    /// Zero or a power of two.
+    /// A power of two, if there is an index.
     capacity: u32,
     iterations: u32,
 }
@@ -78,6 +78,9 @@ impl Vm {
             // The two zeros are `eql?`.
             return Ok(self.hash_word(if number == 0.0 { Value::FLOAT_ZERO.bits() } else { number.to_bits() }));
         }
+        if let Some(number) = key.as_wide() {
+            return Ok(self.hash_code(number));
+        }
         if let Some(number) = key.as_bignum(self) {
             return Ok(self.hash_code(number));
         }
@@ -131,9 +134,24 @@ impl Hash {
         hash
     }
 
+    /// A few pairs lie in the hash's own cell.
+    #[inline]
+    pub fn with_capacity(vm: &mut Vm, capacity: usize) -> Result<Hash> {
+        if !(1..=MAX_LINEAR as usize).contains(&capacity) {
+            let hash = Hash::new(vm);
+            return hash.reserve(vm, capacity).map(|()| hash);
+        }
+        let size = size_of::<HashCell>() + capacity * size_of::<Entry>();
+        let hash = Hash(vm.allocate_object(CellKind::Object, ShapeId::HASH, size));
+        let cell = hash.cell();
+        (cell.default, cell.capacity) = (Value::NIL, capacity as u32);
+        cell.entries = hash.0.as_ptr().wrapping_add(1).cast();
+        Ok(hash)
+    }
+
     /// A plain Hash with the same pairs and way of comparing, and no default.
     pub fn copy(self, vm: &mut Vm) -> Result<Hash> {
-        let copy = Hash::new(vm);
+        let copy = if self.len() <= MAX_LINEAR as usize { Hash::with_capacity(vm, self.len())? } else { Hash::new(vm) };
         copy.replace_pairs(vm, self)?;
         Ok(copy)
     }
@@ -148,6 +166,10 @@ impl Hash {
     /// Takes on the pairs of `other` and its way of comparing, without hashing them again.
     pub fn replace_pairs(self, vm: &mut Vm, other: Hash) -> Result<()> {
         self.set_flag(BY_IDENTITY, other.compares_by_identity());
+        if self.cell().used == 0 && self.cell().capacity as usize >= other.len() {
+            self.fill(vm, other.entries());
+            return Ok(());
+        }
         self.rebuild(vm, other, other.len())
     }
 
@@ -233,8 +255,14 @@ impl Hash {
     /// The first pair at or after `position`, with its position.
     #[inline]
     pub fn pair_from(self, position: usize) -> Option<(usize, Value, Value)> {
-        let entries = self.entries().iter().enumerate().skip(position.max(self.cell().first as usize));
-        entries.map(|(at, entry)| (at, entry.key, entry.value)).find(|pair| pair.1 != Value::UNDEFINED)
+        let mut at = position.max(self.cell().first as usize);
+        loop {
+            let entry = self.entries().get(at)?;
+            if entry.key != Value::UNDEFINED {
+                return Some((at, entry.key, entry.value));
+            }
+            at += 1;
+        }
     }
 
     /// Changes the value at a position from [`Hash::pair_from`], unless that pair is gone.
@@ -256,50 +284,74 @@ impl Hash {
         })
     }
 
+    /// Whether the key equals no other than itself here.
     #[inline]
-    fn hash_key(self, vm: &mut Vm, key: Value) -> Result<u64> {
-        let code = if self.compares_by_identity() { key.bits() } else { vm.hash_of(key)? };
-        // A program's own `hash` may vary only in its high bits.
-        Ok(vm.hash_word(code))
+    fn is_unique(self, key: Value) -> bool {
+        (!key.is_heap() && key != Value::FLOAT_ZERO) || self.compares_by_identity()
     }
 
+    /// Where the search for a hash code starts. The multiplication spreads codes that a program's own `hash` varies
+    /// only in a few bits.
     #[inline]
-    fn find(self, vm: &mut Vm, key: Value, hash: u64) -> Result<Option<usize>> {
-        'restart: loop {
-            let HashCell { entries, index, capacity, .. } = *self.cell();
-            let mask = (capacity as usize * 2).wrapping_sub(1);
-            let mut probe = if index.is_null() { 0 } else { hash as usize };
-            loop {
-                let mut at = probe;
-                if !index.is_null() {
-                    // SAFETY: the index has `mask + 1` buckets. An empty one gives a position past the end.
-                    at = (unsafe { *index.add(probe & mask) } as usize).wrapping_sub(1);
+    fn first_bucket(self, hash: u64) -> usize {
+        (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (63 - self.cell().capacity.trailing_zeros())) as usize
+    }
+
+    /// The first answer that `test` gives for an entry that may have this hash code. If it changes the table, it must
+    /// give one.
+    #[inline(always)]
+    fn probe<T>(self, hash: u64, mut test: impl FnMut(usize, Entry) -> Option<T>) -> Option<T> {
+        let HashCell { index, capacity, .. } = *self.cell();
+        if index.is_null() {
+            return (0..).map_while(|at| Some((at, *self.entries().get(at)?))).find_map(|(at, entry)| test(at, entry));
+        }
+        let mut bucket = self.first_bucket(hash);
+        loop {
+            // SAFETY: the index has `2 * capacity` buckets. An empty one gives a position past the end.
+            let at = (unsafe { *index.add(bucket) } as usize).wrapping_sub(1);
+            if let Some(answer) = test(at, *self.entries().get(at)?) {
+                return Some(answer);
+            }
+            bucket = (bucket + 1) & (capacity as usize * 2 - 1);
+        }
+    }
+
+    /// The key's hash code, and its position if it is here.
+    #[inline(always)]
+    fn find(self, vm: &mut Vm, key: Value) -> Result<(u64, Option<usize>)> {
+        if self.is_unique(key) {
+            let hash = vm.hash_word(key.bits());
+            return Ok((hash, self.probe(hash, |at, entry| (entry.key == key).then_some(at))));
+        }
+        self.find_by_contents(vm, key)
+    }
+
+    fn find_by_contents(self, vm: &mut Vm, key: Value) -> Result<(u64, Option<usize>)> {
+        let hash = vm.hash_of(key)?;
+        if let Some(string) = key.as_string().filter(|_| key.shape() == ShapeId::STRING) {
+            let is_same = |other: Value| other == key || other.as_string().is_some_and(|other| string.equals(other));
+            return Ok((hash, self.probe(hash, |at, entry| (entry.hash == hash && is_same(entry.key)).then_some(at))));
+        }
+        loop {
+            let entries = self.cell().entries;
+            let outcome = self.probe(hash, |at, entry| {
+                if entry.hash != hash || entry.key == Value::UNDEFINED {
+                    return None;
                 }
-                let Some(&entry) = self.entries().get(at) else { return Ok(None) };
-                if entry.key == key && entry.hash == hash {
-                    return Ok(Some(at));
-                }
-                if entry.hash == hash && entry.key != Value::UNDEFINED && !self.compares_by_identity() {
-                    let equal = vm.is_eql(key, entry.key)?;
-                    if self.cell().entries != entries || self.entries()[at].key != entry.key {
-                        continue 'restart;
-                    }
-                    if equal {
-                        return Ok(Some(at));
-                    }
-                }
-                probe = probe.wrapping_add(1);
+                let equal = vm.is_eql(key, entry.key);
+                let has_moved = self.cell().entries != entries || self.entries()[at].key != entry.key;
+                equal.map(|equal| (equal || has_moved).then(|| (!has_moved).then_some(at))).transpose()
+            });
+            match outcome.transpose()? {
+                Some(None) => {}
+                found => return Ok((hash, found.flatten())),
             }
         }
     }
 
     #[inline]
     pub fn position(self, vm: &mut Vm, key: Value) -> Result<Option<usize>> {
-        if self.is_empty() {
-            return Ok(None);
-        }
-        let hash = self.hash_key(vm, key)?;
-        self.find(vm, key, hash)
+        if self.is_empty() { Ok(None) } else { Ok(self.find(vm, key)?.1) }
     }
 
     /// Ignores the default.
@@ -309,30 +361,67 @@ impl Hash {
     }
 
     /// Returns the value that the key had. A new String key is copied and frozen.
+    #[inline]
     pub fn insert(self, vm: &mut Vm, key: Value, value: Value) -> Result<Option<Value>> {
-        let hash = self.hash_key(vm, key)?;
-        if let Some(at) = self.find(vm, key, hash)? {
-            let old = self.entries()[at].value;
-            self.set_value_at(vm, at, value);
-            return Ok(Some(old));
+        match self.find(vm, key)? {
+            (_, Some(at)) => {
+                let old = self.entries()[at].value;
+                self.set_value_at(vm, at, value);
+                Ok(Some(old))
+            }
+            (hash, None) => {
+                let key = self.stable_key(vm, key);
+                self.add(vm, Entry { hash, key, value }).map(|()| None)
+            }
         }
+    }
+
+    /// The key's position if it is here. Otherwise it is added with `value`, as [`Hash::insert`] adds it.
+    #[inline]
+    pub fn position_or_insert(self, vm: &mut Vm, key: Value, value: Value) -> Result<Option<usize>> {
+        let (hash, position) = self.find(vm, key)?;
+        if position.is_none() {
+            let key = self.stable_key(vm, key);
+            self.add(vm, Entry { hash, key, value })?;
+        }
+        Ok(position)
+    }
+
+    /// Says whether the key is new. A String is not copied, so this is for tables that one builtin uses and drops.
+    #[inline]
+    pub fn note(self, vm: &mut Vm, key: Value) -> Result<bool> {
+        match self.find(vm, key)? {
+            (hash, None) => self.add(vm, Entry { hash, key, value: Value::TRUE }).map(|()| true),
+            _ => Ok(false),
+        }
+    }
+
+    #[inline]
+    fn stable_key(self, vm: &mut Vm, key: Value) -> Value {
+        match key.as_string().filter(|_| !key.is_frozen() && !self.compares_by_identity()) {
+            Some(string) if vm.real_class_of(key) == vm.classes.string => string.frozen_copy(vm).value(),
+            _ => key,
+        }
+    }
+
+    #[inline]
+    fn add(self, vm: &mut Vm, entry: Entry) -> Result<()> {
         if self.is_iterating() {
             return Err(vm.runtime_error("can't add a new key into hash during iteration"));
         }
-        let key = match key.as_string() {
-            Some(string)
-                if !key.is_frozen() && !self.compares_by_identity() && vm.real_class_of(key) == vm.classes.string =>
-            {
-                string.frozen_copy(vm).value()
-            }
-            _ => key,
-        };
         if self.cell().used == self.cell().capacity {
-            self.rebuild(vm, self, (self.len() + self.len() / 2 + 1).max(4))?;
+            self.grow(vm)?;
         }
-        let entry = self.append(Entry { hash, key, value });
+        let entry = self.append(entry);
         vm.heap.write_barrier_range(entry as usize, size_of::<Entry>());
-        Ok(None)
+        Ok(())
+    }
+
+    /// Each growth costs a new index, so a small table takes large steps.
+    #[cold]
+    fn grow(self, vm: &mut Vm) -> Result<()> {
+        let length = self.len();
+        self.rebuild(vm, self, if (8..512).contains(&length) { length * 3 } else { (length + length / 2 + 1).max(4) })
     }
 
     /// There must be room.
@@ -347,8 +436,11 @@ impl Hash {
             slot.write(entry);
             if !cell.index.is_null() {
                 let mask = cell.capacity as usize * 2 - 1;
-                let mut bucket = entry.hash as usize & mask;
-                while *cell.index.add(bucket) != 0 {
+                let mut bucket = self.first_bucket(entry.hash);
+                // Taking a deleted entry's bucket keeps the chain short for a key that comes and goes.
+                let is_deleted = |number: u32| (*cell.entries.add(number as usize - 1)).key == Value::UNDEFINED;
+                let has_deleted = cell.used != cell.live;
+                while *cell.index.add(bucket) != 0 && !(has_deleted && is_deleted(*cell.index.add(bucket))) {
                     bucket = (bucket + 1) & mask;
                 }
                 *cell.index.add(bucket) = cell.used;
@@ -376,22 +468,37 @@ impl Hash {
             return Err(vm.no_memory_error());
         }
         let capacity = room.next_power_of_two();
-        let entries = vm.try_allocate(CellKind::Words, capacity * size_of::<Entry>() + 1)?.cast().as_ptr();
-        let index = match capacity as u32 {
+        let entries = vm.try_allocate(CellKind::Words, capacity * size_of::<Entry>() + 1)?.cast::<Entry>().as_ptr();
+        let index: *mut u32 = match capacity as u32 {
             ..=MAX_LINEAR => ptr::null_mut(),
             _ => vm.try_allocate(CellKind::Bytes, capacity * 2 * size_of::<u32>())?.cast().as_ptr(),
         };
         let old = source.entries();
+        let HashCell { index: old_index, capacity: old_capacity, live, .. } = *source.cell();
+        let is_alike = !index.is_null() && old_capacity as usize == capacity && old.len() == live as usize;
         self.clear();
         let cell = self.cell();
         (cell.entries, cell.index, cell.capacity) = (entries, index, capacity as u32);
-        for &entry in old.iter().filter(|entry| entry.key != Value::UNDEFINED) {
-            self.append(entry);
+        if is_alike {
+            // SAFETY: both tables have the same capacity, and so an index of the same size.
+            unsafe {
+                entries.copy_from_nonoverlapping(old.as_ptr(), old.len());
+                index.copy_from_nonoverlapping(old_index, capacity * 2);
+            }
+            (cell.used, cell.live) = (live, live);
         }
-        // Allocating the index may have made the entries old.
-        vm.heap.write_barrier_range(entries as usize, self.len() * size_of::<Entry>());
+        self.fill(vm, if is_alike { &[] } else { old });
         vm.heap.write_barrier_range(self.0.as_ptr() as usize, size_of::<HashCell>());
         Ok(())
+    }
+
+    /// Appends those of `entries` that are not deleted. There must be room.
+    fn fill(self, vm: &Vm, entries: &[Entry]) {
+        entries.iter().filter(|entry| entry.key != Value::UNDEFINED).for_each(|&entry| _ = self.append(entry));
+        // Even new entries may be old by now, since their index was allocated after them.
+        if !self.is_empty() {
+            vm.heap.write_barrier_range(self.cell().entries as usize, size_of_val(self.entries()));
+        }
     }
 
     pub fn remove(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
@@ -404,7 +511,9 @@ impl Hash {
         entry.key = Value::UNDEFINED;
         let value = std::mem::take(&mut entry.value);
         self.cell().live -= 1;
-        self.cell().first = self.pair_from(0).map_or(self.cell().used, |pair| pair.0 as u32);
+        if position == self.cell().first as usize {
+            self.cell().first = self.pair_from(0).map_or(self.cell().used, |pair| pair.0 as u32);
+        }
         Some(value)
     }
 

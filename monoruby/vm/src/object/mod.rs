@@ -60,7 +60,8 @@ pub enum Kind {
 #[repr(C)]
 pub struct Header {
     pub shape: ShapeId,
-    pub frozen: bool,
+    /// `FROZEN`, and for an Array `SHARED`. Either fails the writable check.
+    pub frozen: u8,
     /// The top two bits are kept for [`Chill`].
     pub(crate) flags: u8,
     pub(crate) encoding: Encoding,
@@ -68,6 +69,10 @@ pub struct Header {
     /// Fields beyond the inline capacity. Room is the count rounded up to a power of two, and at least four.
     pub overflow: *mut Value,
 }
+
+const FROZEN: u8 = 1;
+/// The elements must be copied before a write.
+const SHARED: u8 = 2;
 
 /// Declares a `Copy` handle to cells of one kind, with its conversions to and from [`Value`].
 macro_rules! handle {
@@ -148,18 +153,24 @@ impl Object {
 
     #[inline]
     pub fn is_frozen(self) -> bool {
-        self.header().frozen
+        self.header().frozen & FROZEN != 0
+    }
+
+    /// Whether it may be written in place: it is not frozen, and shares nothing.
+    #[inline]
+    pub fn is_writable(self) -> bool {
+        self.header().frozen == 0
     }
 
     /// Neither frozen nor chilled.
     #[inline]
     pub(crate) fn is_plainly_writable(self) -> bool {
-        u8::from(self.header().frozen) | self.header().flags & chilled::CHILLED == 0
+        self.header().frozen & FROZEN | self.header().flags & chilled::CHILLED == 0
     }
 
     #[inline]
     pub fn freeze(self) {
-        self.header().frozen = true;
+        self.header().frozen |= FROZEN;
     }
 }
 

@@ -9,8 +9,7 @@ fn build_array(vm: &mut Vm, items: &[Value]) -> Result<Array> {
 
 #[primitive]
 fn build_hash(vm: &mut Vm, pairs: &[Value]) -> Result<Hash> {
-    let hash = Hash::new(vm);
-    hash.reserve(vm, pairs.len() / 2)?;
+    let hash = Hash::with_capacity(vm, pairs.len() / 2)?;
     extend_hash(vm, hash, pairs)
 }
 

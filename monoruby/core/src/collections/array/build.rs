@@ -24,7 +24,7 @@ fn array_prepare(vm: &mut Vm, array: Array, size: Value, may_be_array: bool) -> 
         && !size.is_fixnum()
         && let Some(other) = vm.try_convert(size, Conversion::TO_ARY)?
     {
-        return write::replace(vm, array, other.value()).map(|_| None);
+        return write::overwrite(vm, array, other).map(|_| None);
     }
     let size = i64::from_value(vm, size)?;
     let size = non_negative(vm, size, "negative array size")?;

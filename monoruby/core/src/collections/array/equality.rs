@@ -114,10 +114,14 @@ impl Matcher {
 #[primitive]
 fn array_index(vm: &mut Vm, array: Array, wanted: Value) -> Result<Option<usize>> {
     let matcher = Matcher::new(vm, wanted);
-    for (index, element) in array.iter().enumerate() {
+    // Other fixnums are the usual neighbours of a fixnum, and none of them can be equal to it.
+    let is_other_fixnum = |element: &&Value| element.bits() & wanted.bits() & 1 == 1 && **element != wanted;
+    let mut index = array.as_slice(vm).iter().take_while(is_other_fixnum).count();
+    while let Some(element) = array.get(index) {
         if matcher.matches(vm, element)? {
             return Ok(Some(index));
         }
+        index += 1;
     }
     Ok(None)
 }

@@ -118,7 +118,7 @@ fn sort_by_keys(vm: &mut Vm, values: Array, keys: Array, comparer: Comparer) -> 
     let scratch = order.copy(vm)?;
     let compare = |vm: &mut Vm, left, right| comparer.compare(vm, at(keys, left), at(keys, right));
     merge_sort(vm, order, scratch, 0..keys.len(), &compare)?;
-    order.slice_mut(vm, 0..keys.len()).iter_mut().for_each(|slot| *slot = at(values, *slot));
+    order.slice_mut(vm, 0..keys.len())?.iter_mut().for_each(|slot| *slot = at(values, *slot));
     Ok(order)
 }
 
@@ -133,7 +133,7 @@ fn sorted(vm: &mut Vm, this: Array, block: Option<Block>) -> Result<Array> {
     let copy = this.copy(vm)?;
     let comparer = Comparer::new(vm, copy.at(0), block);
     if comparer.plain.is_fixnum() && copy.iter().all(Value::is_fixnum) {
-        copy.slice_mut(vm, 0..copy.len()).sort_unstable_by_key(|fixnum| fixnum.bits() as i64);
+        copy.slice_mut(vm, 0..copy.len())?.sort_unstable_by_key(|fixnum| fixnum.bits() as i64);
         return Ok(copy);
     }
     sort_by_keys(vm, copy, copy, comparer)
@@ -143,13 +143,13 @@ fn sorted(vm: &mut Vm, this: Array, block: Option<Block>) -> Result<Array> {
 fn sort(vm: &mut Vm, this: Array, block: Option<Block>) -> Result<Array> {
     vm.check_frozen(this)?;
     let sorted = sorted(vm, this, block)?;
-    super::write::replace(vm, this, sorted.value())
+    super::write::overwrite(vm, this, sorted)
 }
 
 /// The first element that none is beyond in the direction `toward`, or the `count` farthest ones.
 #[inline]
 fn extreme(vm: &mut Vm, array: Array, count: Option<Value>, block: Option<Block>, toward: Ordering) -> Result<Value> {
-    if let (None, None, Some(best)) = (count, block, extreme_fixnum(array, toward))
+    if let (None, None, Some(best)) = (count, block, extreme_fixnum(array.as_slice(vm), toward))
         && has_builtin_order(vm, best)
     {
         return Ok(best);
@@ -159,10 +159,37 @@ fn extreme(vm: &mut Vm, array: Array, count: Option<Value>, block: Option<Block>
 
 /// `None` unless there are elements, and all are fixnums.
 #[inline]
-fn extreme_fixnum(array: Array, toward: Ordering) -> Option<Value> {
-    let farther = if toward.is_lt() { i64::min } else { i64::max };
-    let first = array.get(0)?.as_fixnum()?;
-    array.iter().try_fold(first, |best, element| Some(farther(best, element.as_fixnum()?))).map(Value::fixnum)
+fn extreme_fixnum(elements: &[Value], toward: Ordering) -> Option<Value> {
+    // Fixnums are ordered as their bits are, and complementing reverses the order.
+    let flip = if toward.is_lt() { -1 } else { 0 };
+    elements.first()?.as_fixnum()?;
+    let (tags, best) = elements
+        .iter()
+        .fold((1, i64::MIN), |(tags, best), element| (tags & element.bits(), best.max(element.bits() as i64 ^ flip)));
+    (tags == 1).then(|| Value::fixnum((best ^ flip) >> 1))
+}
+
+/// The `count` farthest elements, the farthest first. Only those beyond the last of the best so far are sorted.
+fn farthest(vm: &mut Vm, array: Array, count: usize, block: Option<Block>, toward: Ordering) -> Result<Array> {
+    let best_of = |vm: &mut Vm, candidates: Array| {
+        let sorted = sorted(vm, candidates, block)?;
+        Array::from_fn(vm, count.min(sorted.len()), |at| sorted.at(if toward.is_lt() { at } else { !at } as i64))
+    };
+    let (most_kept, comparer) = (count.saturating_mul(2).max(32), Comparer::new(vm, array.at(0), block));
+    if array.len() <= most_kept {
+        return best_of(vm, array);
+    }
+    let (mut kept, mut cutoff) = (Array::new(vm), None);
+    for element in array.iter().take_while(|_| count > 0) {
+        if cutoff.map_or(Ok(toward), |cutoff| comparer.compare(vm, element, cutoff))? == toward {
+            kept.push(vm, element)?;
+        }
+        if kept.len() == most_kept {
+            kept = best_of(vm, kept)?;
+            cutoff = Some(kept.at(-1));
+        }
+    }
+    best_of(vm, kept)
 }
 
 fn extreme_by_comparing(
@@ -175,9 +202,7 @@ fn extreme_by_comparing(
     if let Some(count) = count.and_then(Value::non_nil) {
         let count = i64::from_value(vm, count)?;
         let count = usize::try_from(count).map_err(|_| vm.argument_error(format!("negative size ({count})")))?;
-        let sorted = sorted(vm, array, block)?;
-        let nth = |at: usize| sorted.at(if toward.is_lt() { at } else { !at } as i64);
-        return Array::from_fn(vm, count.min(sorted.len()), nth).map(Value::from);
+        return farthest(vm, array, count, block, toward).map(Value::from);
     }
     let mut best = array.at(0);
     let comparer = Comparer::new(vm, best, block);

@@ -76,6 +76,13 @@ fn array_fixnum_sum(vm: &Vm, array: Array, total: Value) -> Option<i64> {
     array.as_slice(vm).iter().try_fold(total.as_fixnum()?, |total, element| total.checked_add(element.as_fixnum()?))
 }
 
+/// As [`array_fixnum_sum`], but only while `Integer#+` is the builtin one.
+#[primitive]
+fn array_fixnum_inject(vm: &mut Vm, array: Array, total: Value) -> Option<i64> {
+    vm.find_method(vm.classes.integer, sym!("+")).filter(|method| method.is_builtin())?;
+    array_fixnum_sum(vm, array, total)
+}
+
 /// Which way a `bsearch` block's answer points: -1 for left, 1 for right and 0 for here.
 #[primitive]
 fn array_search_direction(vm: &mut Vm, answer: Value) -> Result<i64> {

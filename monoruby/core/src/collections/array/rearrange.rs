@@ -4,27 +4,29 @@ use monoruby_vm::{Array, Conversion, FromValue, Result, ShapeId, Value, Vm, prim
 
 #[ruby_method("Array", "reverse")]
 fn reversed(vm: &mut Vm, this: Array) -> Result<Array> {
-    Array::from_fn(vm, this.len(), |index| this.at(!index as i64))
+    this.reversed(vm)
 }
 
 #[ruby_method("Array", "reverse!")]
 fn reverse(vm: &mut Vm, this: Array) -> Result<Array> {
     vm.check_frozen(this)?;
-    this.slice_mut(vm, 0..this.len()).reverse();
+    this.slice_mut(vm, 0..this.len())?.reverse();
     Ok(this)
 }
 
 #[ruby_method("Array", "rotate")]
 fn rotated(vm: &mut Vm, this: Array, count: Option<i64>) -> Result<Array> {
-    let copy = this.copy(vm)?;
-    rotate(vm, copy, count)
+    let pivot = count.unwrap_or(1).checked_rem_euclid(this.len() as i64).unwrap_or(0) as usize;
+    let rotated = Array::with_capacity(vm, this.len())?;
+    rotated.push_part(vm, this, pivot..this.len())?;
+    rotated.push_part(vm, this, 0..pivot).map(|()| rotated)
 }
 
 #[ruby_method("Array", "rotate!", intrinsic = ArrayRotate)]
 fn rotate(vm: &mut Vm, this: Array, count: Option<i64>) -> Result<Array> {
     vm.check_frozen(this)?;
     if let Some(count) = count.unwrap_or(1).checked_rem_euclid(this.len() as i64) {
-        this.slice_mut(vm, 0..this.len()).rotate_left(count as usize);
+        this.slice_mut(vm, 0..this.len())?.rotate_left(count as usize);
     }
     Ok(this)
 }
@@ -39,7 +41,7 @@ fn compacted(vm: &mut Vm, this: Array) -> Result<Array> {
 fn compact(vm: &mut Vm, this: Array) -> Result<Option<Array>> {
     vm.check_frozen(this)?;
     let length = this.len();
-    let elements = this.slice_mut(vm, 0..length);
+    let elements = this.slice_mut(vm, 0..length)?;
     let mut kept = 0;
     for index in 0..length {
         elements[kept] = elements[index];
@@ -95,7 +97,7 @@ fn flattened(vm: &mut Vm, this: Array, depth: Option<Value>) -> Result<Array> {
 fn flatten(vm: &mut Vm, this: Array, depth: Option<Value>) -> Result<Option<Array>> {
     vm.check_frozen(this)?;
     let (flat, nested) = flatten_to(vm, this, depth)?;
-    nested.then(|| super::write::replace(vm, this, flat.value())).transpose()
+    nested.then(|| super::write::overwrite(vm, this, flat)).transpose()
 }
 
 /// The elements at the first `count` of `indices`.
@@ -106,12 +108,12 @@ fn array_pick(vm: &mut Vm, array: Array, indices: Array, count: i64) -> Result<A
 
 /// Moves the first `count` of `indices` on to their next arrangement, if there is one. The rest stay ascending.
 #[primitive]
-fn array_next_permutation(vm: &mut Vm, indices: Array, count: i64) -> bool {
-    let indices = indices.slice_mut(vm, 0..indices.len());
+fn array_next_permutation(vm: &mut Vm, indices: Array, count: i64) -> Result<bool> {
+    let indices = indices.slice_mut(vm, 0..indices.len())?;
     indices[count as usize..].reverse();
-    let Some(pivot) = indices.windows(2).rposition(|pair| pair[0].bits() < pair[1].bits()) else { return false };
+    let Some(pivot) = indices.windows(2).rposition(|pair| pair[0].bits() < pair[1].bits()) else { return Ok(false) };
     let larger = indices[pivot + 1..].partition_point(|index| index.bits() > indices[pivot].bits());
     indices.swap(pivot, pivot + larger);
     indices[pivot + 1..].reverse();
-    true
+    Ok(true)
 }

@@ -2,6 +2,8 @@
 
 use monoruby_vm::{Array, FromValue, Hash, Result, Value, Vm, primitive, ruby_method};
 
+use crate::collections::shared::MOST_RESERVED;
+
 /// Up to this many elements are searched one by one, as in CRuby, where programs can tell because `hash` is not called.
 const MAX_LINEAR: usize = 16;
 
@@ -12,17 +14,20 @@ enum Members {
 }
 
 impl Members {
-    fn empty(vm: &mut Vm, few: bool) -> Members {
-        if few { Members::Few(Array::new(vm)) } else { Members::Many(Hash::new(vm)) }
+    fn with_capacity(vm: &mut Vm, capacity: usize, few: bool) -> Result<Members> {
+        if few {
+            Array::with_capacity(vm, capacity).map(Members::Few)
+        } else {
+            Hash::with_capacity(vm, capacity).map(Members::Many)
+        }
     }
 
     fn of(vm: &mut Vm, array: Array, few: bool) -> Result<Members> {
         if few {
             return Ok(Members::Few(array));
         }
-        let hash = Hash::new(vm);
-        hash.reserve(vm, array.len())?;
-        array.iter().try_for_each(|element| hash.insert(vm, element, Value::TRUE).map(drop))?;
+        let hash = Hash::with_capacity(vm, array.len())?;
+        array.iter().try_for_each(|element| hash.note(vm, element).map(drop))?;
         Ok(Members::Many(hash))
     }
 
@@ -38,7 +43,7 @@ impl Members {
         match self {
             Members::Few(_) if self.contains(vm, value)? => Ok(false),
             Members::Few(array) => array.push(vm, value).map(|()| true),
-            Members::Many(hash) => Ok(hash.insert(vm, value, Value::TRUE)?.is_none()),
+            Members::Many(hash) => hash.note(vm, value),
         }
     }
 }
@@ -55,6 +60,7 @@ fn any(vm: &mut Vm, array: Array, test: impl Fn(&mut Vm, Value) -> Result<bool>)
 fn select(vm: &mut Vm, array: Array, keep: impl Fn(&mut Vm, Value) -> Result<bool>) -> Result<Array> {
     let kept = Array::new(vm);
     for element in array.iter() {
+        vm.poll()?;
         if keep(vm, element)? {
             kept.push(vm, element)?;
         }
@@ -89,8 +95,11 @@ fn difference(vm: &mut Vm, this: Array, others: &[Value]) -> Result<Array> {
 #[ruby_method("Array", "&")]
 fn intersect(vm: &mut Vm, this: Array, other: Array) -> Result<Array> {
     let few = this.len().max(other.len()) <= MAX_LINEAR;
-    let (wanted, seen) = (Members::of(vm, other, few)?, Members::empty(vm, few));
-    select(vm, this, |vm, element| Ok(wanted.contains(vm, element)? && seen.add(vm, element)?))
+    let (wanted, seen) = (Members::of(vm, other, few)?, Members::Few(Array::new(vm)));
+    select(vm, this, |vm, element| match wanted {
+        Members::Few(_) => Ok(wanted.contains(vm, element)? && seen.add(vm, element)?),
+        Members::Many(hash) => Ok(hash.remove(vm, element)?.is_some()),
+    })
 }
 
 #[ruby_method("Array", "intersection")]
@@ -118,7 +127,7 @@ fn union(vm: &mut Vm, this: Array, others: &[Value]) -> Result<Array> {
 }
 
 fn distinct(vm: &mut Vm, array: Array, few: bool) -> Result<Array> {
-    let seen = Members::empty(vm, few);
+    let seen = Members::with_capacity(vm, array.len().min(MOST_RESERVED), few)?;
     select(vm, array, |vm, element| seen.add(vm, element))
 }
 
@@ -131,5 +140,5 @@ fn array_distinct(vm: &mut Vm, array: Array) -> Result<Array> {
 /// Enters `key` in `seen`, and says whether it is new.
 #[primitive]
 fn array_note_key(vm: &mut Vm, seen: Hash, key: Value) -> Result<bool> {
-    Members::Many(seen).add(vm, key)
+    Ok(seen.position_or_insert(vm, key, Value::TRUE)?.is_none())
 }

@@ -3,7 +3,7 @@
 use monoruby_vm::{Array, FromValue, Hash, Keywords, Result, Value, Vm, ruby_method, sym};
 
 use super::non_negative;
-use crate::numeric::random_below;
+use crate::numeric::IndexSource;
 
 /// Samples up to this size choose among the elements not yet taken. Larger ones are the start of a shuffle.
 const SMALL_SAMPLE: usize = 10;
@@ -17,10 +17,11 @@ fn shuffled(vm: &mut Vm, this: Array, keywords: Keywords) -> Result<Array> {
 #[ruby_method("Array", "shuffle!")]
 fn shuffle(vm: &mut Vm, this: Array, keywords: Keywords) -> Result<Array> {
     let [random] = keywords.take(vm, [sym!("random")])?;
+    let random = IndexSource::new(vm, random)?;
     vm.check_frozen(this)?;
     let length = this.len();
     for last in (1..length).rev() {
-        let chosen = random_below(vm, random, last + 1)?;
+        let chosen = random.below(vm, last + 1)?;
         if this.len() != length {
             return Err(vm.runtime_error("modified during shuffle"));
         }
@@ -34,9 +35,10 @@ fn shuffle(vm: &mut Vm, this: Array, keywords: Keywords) -> Result<Array> {
 #[ruby_method("Array", "sample")]
 fn sample(vm: &mut Vm, this: Array, count: Option<i64>, keywords: Keywords) -> Result<Value> {
     let [random] = keywords.take(vm, [sym!("random")])?;
+    let random = IndexSource::new(vm, random)?;
     let length = this.len();
     let Some(count) = count else {
-        return Ok(this.at(if length < 2 { 0 } else { random_below(vm, random, length)? as i64 }));
+        return Ok(this.at(if length < 2 { 0 } else { random.below(vm, length)? as i64 }));
     };
     let count = non_negative(vm, count, "negative sample number")?.min(length);
     let sample = Array::with_capacity(vm, count)?;
@@ -45,7 +47,7 @@ fn sample(vm: &mut Vm, this: Array, count: Option<i64>, keywords: Keywords) -> R
     let moved = Hash::new(vm);
     let original = |vm: &mut Vm, position: Value| Ok(moved.get(vm, position)?.unwrap_or(position));
     for drawn in 0..count {
-        let mut index = random_below(vm, random, length - drawn)? as i64;
+        let mut index = random.below(vm, length - drawn)? as i64;
         if count <= SMALL_SAMPLE {
             taken.iter().for_each(|&earlier| index += i64::from(earlier <= index));
             taken.insert(taken.partition_point(|&earlier| earlier < index), index);

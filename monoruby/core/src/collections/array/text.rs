@@ -122,6 +122,10 @@ fn repeat(vm: &mut Vm, this: Array, times: Value) -> Result<Value> {
     if length > Array::MAX_LENGTH {
         return Err(vm.argument_error("argument too big"));
     }
-    let mut indices = (0..this.len() as i64).cycle();
-    Array::from_fn(vm, length, |_| indices.next().map(|index| this.at(index)).into()).map(Value::from)
+    let repeated = Array::with_capacity(vm, length)?;
+    repeated.push_part(vm, this, 0..this.len().min(length))?;
+    while repeated.len() < length {
+        repeated.push_part(vm, repeated, 0..repeated.len().min(length - repeated.len()))?;
+    }
+    Ok(repeated.value())
 }

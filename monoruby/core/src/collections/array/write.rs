@@ -155,19 +155,18 @@ fn clear(vm: &mut Vm, this: Array) -> Result<Array> {
 
 #[ruby_method("Array", "replace")]
 #[ruby_method("Array", "initialize_copy", private)]
-pub(super) fn replace(vm: &mut Vm, this: Array, other: Value) -> Result<Array> {
+fn replace(vm: &mut Vm, this: Array, other: Value) -> Result<Array> {
     vm.check_frozen(this)?;
     let other = Array::from_value(vm, other)?;
-    if other != this {
-        this.truncate(0);
-        this.concat(vm, other)?;
-    }
-    Ok(this)
+    vm.check_frozen(this)?;
+    this.replace(vm, other).map(|()| this)
 }
 
-#[primitive]
-fn array_replace(vm: &mut Vm, array: Array, other: Value) -> Result<Array> {
-    replace(vm, array, other)
+/// As `replace`, but the array shares nothing afterwards, since it is likely to be written again.
+#[primitive("array_replace")]
+pub(super) fn overwrite(vm: &mut Vm, array: Array, other: Array) -> Result<Array> {
+    vm.check_frozen(array)?;
+    array.splice_array(vm, 0, array.len(), other).map(|()| array)
 }
 
 /// The positions that `fill` covers. The array grows to hold them.
@@ -196,7 +195,7 @@ fn prepare_fill(vm: &mut Vm, array: Array, start: Value, count: Value) -> Result
 #[primitive]
 fn array_fill(vm: &mut Vm, array: Array, value: Value, start: Value, count: Value) -> Result<Array> {
     let positions = prepare_fill(vm, array, start, count)?;
-    array.slice_mut(vm, positions).fill(value);
+    array.slice_mut(vm, positions)?.fill(value);
     Ok(array)
 }
 

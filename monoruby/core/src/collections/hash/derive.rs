@@ -3,30 +3,29 @@
 use monoruby_vm::{Array, Block, Conversion, FromValue, Hash, Result, Value, Vm, primitive, ruby_method, sym};
 
 use super::{duplicate, locked};
-
-fn list(vm: &mut Vm, hash: Hash, element: impl Fn(&mut Vm, Value, Value) -> Value) -> Result<Array> {
-    let list = Array::with_capacity(vm, hash.len())?;
-    for (key, value) in hash.iter() {
-        let element = element(vm, key, value);
-        list.push(vm, element)?;
-    }
-    Ok(list)
-}
+use crate::numeric::Int;
 
 #[ruby_method("Hash", "keys")]
 #[primitive("hash_keys")]
 fn keys(vm: &mut Vm, this: Hash) -> Result<Array> {
-    list(vm, this, |_, key, _| key)
+    let mut pairs = this.iter();
+    Array::from_fn(vm, this.len(), |_| pairs.next().map(|pair| pair.0).into())
 }
 
 #[ruby_method("Hash", "values")]
 fn values(vm: &mut Vm, this: Hash) -> Result<Array> {
-    list(vm, this, |_, _, value| value)
+    let mut pairs = this.iter();
+    Array::from_fn(vm, this.len(), |_| pairs.next().map(|pair| pair.1).into())
 }
 
 #[ruby_method("Hash", "to_a")]
 fn to_a(vm: &mut Vm, this: Hash) -> Result<Array> {
-    list(vm, this, |vm, key, value| Array::of(vm, [key, value]).value())
+    let pairs = Array::with_capacity(vm, this.len())?;
+    for pair in this.iter() {
+        let pair = Array::of(vm, pair.into());
+        pairs.push(vm, pair.value())?;
+    }
+    Ok(pairs)
 }
 
 #[ruby_method("Hash", "flatten")]
@@ -62,8 +61,7 @@ pub(in crate::collections) fn hash_store_pair(vm: &mut Vm, hash: Hash, pair: Val
 
 #[ruby_method("Hash", "invert")]
 fn invert(vm: &mut Vm, this: Hash) -> Result<Hash> {
-    let inverse = Hash::new(vm);
-    inverse.reserve(vm, this.len())?;
+    let inverse = Hash::with_capacity(vm, this.len())?;
     locked(vm, this, |vm| this.iter().try_for_each(|(key, value)| inverse.insert(vm, value, key).map(drop)))?;
     Ok(inverse)
 }
@@ -140,6 +138,18 @@ fn update_resolving(vm: &mut Vm, target: Hash, source: Hash, resolve: Block) -> 
 fn merge(vm: &mut Vm, this: Hash, others: &[Value], block: Option<Block>) -> Result<Hash> {
     let copy = duplicate(vm, this)?;
     update(vm, copy, others, block)
+}
+
+/// Adds one to the key's count, for `tally`.
+#[primitive]
+fn hash_count_key(vm: &mut Vm, counts: Hash, key: Value) -> Result<()> {
+    vm.check_frozen(counts)?;
+    let position = counts.position_or_insert(vm, key, Int::ONE.value())?;
+    if let Some((position, _, count)) = position.and_then(|position| counts.pair_from(position)) {
+        let count = Int::cast(count).ok_or_else(|| vm.wrong_type_error(count, "Integer"))?.plus(vm, Int::ONE);
+        counts.set_value_at(vm, position, count.value());
+    }
+    Ok(())
 }
 
 #[primitive]

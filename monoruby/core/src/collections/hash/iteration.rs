@@ -3,7 +3,7 @@
 use monoruby_vm::{Hash, Result, Value, Vm, primitive};
 
 /// Runs `work`, during which adding a key raises.
-pub(in crate::collections) fn locked<T>(vm: &mut Vm, hash: Hash, work: impl FnOnce(&mut Vm) -> T) -> T {
+pub(crate) fn locked<T>(vm: &mut Vm, hash: Hash, work: impl FnOnce(&mut Vm) -> T) -> T {
     hash.begin_iteration();
     let result = work(vm);
     hash.end_iteration();

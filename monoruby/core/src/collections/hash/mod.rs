@@ -11,7 +11,7 @@ use monoruby_vm::{Block, Class, Conversion, FromValue, Hash, Keywords, Proc, Res
 pub(super) use compare::{has_same_pairs, hash_code};
 pub(super) use derive::{hash_store_pair, insert_all};
 pub(super) use inspect::is_identifier;
-use iteration::locked;
+pub(crate) use iteration::locked;
 
 /// `capacity:` is only a hint, so a huge one is not worth failing for.
 const MAX_RESERVED: i64 = 1 << 20;

@@ -14,9 +14,9 @@ use super::shared::{Equality, append_inspected, collect, mix_hash};
 use crate::text::support::append;
 
 #[derive(Clone, Copy)]
-struct Member {
-    name: Symbol,
-    field: Symbol,
+pub(crate) struct Member {
+    pub name: Symbol,
+    pub field: Symbol,
 }
 
 /// Kept in a field of the class that `Struct.new` or `Data.define` made.
@@ -133,6 +133,10 @@ impl FromValue for Record {
     }
 }
 
+pub(crate) fn record_members(vm: &mut Vm, record: Value) -> Result<&'static [Member]> {
+    Ok(Record::from_value(vm, record)?.layout.members)
+}
+
 impl Record {
     fn get(self, vm: &mut Vm, member: Member) -> Value {
         vm.ivar(self.object, member.field).unwrap_or_default()
@@ -230,7 +234,7 @@ fn values(vm: &mut Vm, this: Record) -> Result<Array> {
 #[ruby_method("Struct", "to_h")]
 #[ruby_method("Data", "to_h")]
 fn to_h(vm: &mut Vm, this: Record, block: Option<Block>) -> Result<Hash> {
-    let hash = Hash::new(vm);
+    let hash = Hash::with_capacity(vm, this.layout.members.len())?;
     for &member in this.layout.members {
         let (key, value) = (member.name.into(), this.get(vm, member));
         match block {

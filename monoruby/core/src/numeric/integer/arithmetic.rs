@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::Signed;
 
-use crate::numeric::number::{Int, MAX_BITS, Number, check_room};
+use crate::numeric::number::{Int, MAX_BITS, Number, check_room, combine_widely};
 use crate::numeric::{coerce, domain_error, float, is_complex, ratio};
 
 /// A Complex takes the operation over, since coercing would make its exact parts inexact.
@@ -46,13 +46,14 @@ fn multiply(vm: &mut Vm, this: Int, other: Value) -> Result<Value> {
 #[inline]
 fn quotient(vm: &mut Vm, dividend: Int, divisor: Int) -> Result<Value> {
     divisor.as_divisor(vm)?;
-    Ok(dividend.combine(vm, divisor, |left, right| Some(Integer::div_floor(&left, &right)), BigInt::div_floor).value())
+    Ok(combine_widely!(vm, dividend, divisor, |left, right| Some(Integer::div_floor(&left, &right)), BigInt::div_floor)
+        .value())
 }
 
 #[inline]
 fn modulus(vm: &mut Vm, dividend: Int, divisor: Int) -> Result<Value> {
     divisor.as_divisor(vm)?;
-    Ok(dividend.combine(vm, divisor, |left, right| Some(left.mod_floor(&right)), BigInt::mod_floor).value())
+    Ok(combine_widely!(vm, dividend, divisor, |left, right| Some(left.mod_floor(&right)), BigInt::mod_floor).value())
 }
 
 #[ruby_method("Integer", "/", intrinsic = Divide)]
@@ -86,11 +87,8 @@ fn modulo(vm: &mut Vm, this: Int, other: Value) -> Result<Value> {
 #[ruby_method("Integer", "divmod")]
 fn divmod(vm: &mut Vm, this: Int, other: Value) -> Result<Value> {
     let pair = match Number::cast(other) {
-        Some(Number::Int(other)) if this.small().is_some() => [quotient(vm, this, other)?, modulus(vm, this, other)?],
         Some(Number::Int(other)) => {
-            other.as_divisor(vm)?;
-            let (quotient, modulus) = this.big(vm).div_mod_floor(&other.big(vm));
-            [vm.big_integer(quotient), vm.big_integer(modulus)]
+            this.divide(vm, other).map(|(quotient, modulus)| [quotient.value(), modulus.value()])?
         }
         Some(Number::Float(other)) => return float::quotient_and_modulus(vm, this.to_f64(vm), other),
         None => return coerce::apply(vm, this.value(), sym!("divmod"), other),
@@ -103,7 +101,8 @@ fn remainder(vm: &mut Vm, this: Int, other: Value) -> Result<Value> {
     match Int::cast(other) {
         Some(other) => {
             other.as_divisor(vm)?;
-            Ok(this.combine(vm, other, i64::checked_rem, |left, right| left % right).value())
+            Ok(combine_widely!(vm, this, other, |left, right| left.checked_rem(right), |left, right| left % right)
+                .value())
         }
         None if this.small().is_some() => vm.send(this.value(), sym!("__remainder"), &[other]),
         None => coerce::apply(vm, this.value(), sym!("remainder"), other),
@@ -166,7 +165,7 @@ pub fn raise(vm: &mut Vm, base: Int, exponent: Int) -> Result<Int> {
         let twos = base.trailing_zeros().unwrap_or_default();
         (base >> twos).pow(count) << (twos * u64::from(count))
     };
-    Ok(base.combine(vm, exponent, |base, _| base.checked_pow(count), big))
+    Ok(combine_widely!(vm, base, Int::ZERO, |base, _| base.checked_pow(count), big))
 }
 
 #[ruby_method("Integer", "**", intrinsic = Power)]
@@ -205,7 +204,10 @@ fn pow(vm: &mut Vm, this: Int, exponent: Value, modulus: Option<Value>) -> Resul
 }
 
 fn small_modular_power(mut base: u64, mut exponent: i64, modulus: u64) -> u64 {
-    let multiply = |left: u64, right: u64| (u128::from(left) * u128::from(right) % u128::from(modulus)) as u64;
+    let multiply = |left: u64, right: u64| match left.checked_mul(right) {
+        Some(product) => product % modulus,
+        None => (u128::from(left) * u128::from(right) % u128::from(modulus)) as u64,
+    };
     let mut result = 1 % modulus;
     while exponent > 0 {
         if exponent & 1 == 1 {
@@ -235,8 +237,15 @@ fn big_gcd(left: &BigInt, right: &BigInt) -> BigInt {
     left
 }
 
+/// One step of Euclid's brings the sizes together, and the binary algorithm does the rest.
+#[inline]
+fn word_gcd<T: Integer + Copy>(left: T, right: T) -> T {
+    let (less, more) = (left.min(right), left.max(right));
+    if less > T::zero() { less.gcd(&(more % less)) } else { less.gcd(&more) }
+}
+
 pub fn greatest_common_divisor(vm: &mut Vm, left: Int, right: Int) -> Int {
-    left.combine(vm, right, |left, right| Some(left.gcd(&right)), big_gcd)
+    combine_widely!(vm, left, right, |left, right| Some(word_gcd(left, right)), big_gcd)
 }
 
 #[ruby_method("Integer", "gcd")]

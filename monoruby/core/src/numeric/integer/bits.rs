@@ -3,13 +3,13 @@
 use monoruby_vm::{FromValue, Range, Result, Value, Vm, ruby_method, sym};
 
 use crate::numeric::coerce;
-use crate::numeric::number::{Int, MAX_BITS, check_room};
+use crate::numeric::number::{Int, MAX_BITS, check_room, combine_widely};
 
 macro_rules! bitwise {
     ($($name:ident $method:ident $symbol:literal $operator:tt $intrinsic:ident,)*) => {$(
         #[inline]
         fn $name(vm: &mut Vm, left: Int, right: Int) -> Int {
-            left.combine(vm, right, |left, right| Some(left $operator right), |left, right| left $operator right)
+            combine_widely!(vm, left, right, |left, right| Some(left $operator right), |left, right| left $operator right)
         }
 
         #[ruby_method("Integer", $symbol, intrinsic = $intrinsic)]
@@ -35,18 +35,24 @@ fn complement(vm: &mut Vm, this: Int) -> Int {
 
 /// To the left for a positive count.
 #[inline]
-fn shift(vm: &mut Vm, number: Int, count: i64) -> Result<Int> {
+pub fn shift(vm: &mut Vm, number: Int, count: i64) -> Result<Int> {
     let distance = count.unsigned_abs();
+    let places = u32::try_from(distance).unwrap_or(u32::MAX);
     if count <= 0 || number == Int::ZERO {
         let distance = distance.min(MAX_BITS);
-        return Ok(number.combine(vm, Int::ZERO, |small, _| Some(small >> distance.min(63)), |big, _| big >> distance));
+        return Ok(combine_widely!(vm, number, Int::ZERO, |word, _| word.checked_shr(places), |big, _| big >> distance));
     }
     if distance + number.bits(vm) > MAX_BITS {
         return Err(vm.range_error("shift width too big"));
     }
     check_room(vm, distance + number.bits(vm))?;
-    let small = |small: i64, _| if distance < 63 { small.checked_mul(1 << distance) } else { None };
-    Ok(number.combine(vm, Int::ZERO, small, |big, _| big << distance))
+    Ok(combine_widely!(
+        vm,
+        number,
+        Int::ZERO,
+        |word, _| word.checked_shl(places).filter(|shifted| shifted >> places == word),
+        |big, _| big << distance
+    ))
 }
 
 #[ruby_method("Integer", "<<", intrinsic = IntegerShiftLeft)]

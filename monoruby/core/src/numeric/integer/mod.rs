@@ -1,7 +1,7 @@
 //! Integer: predicates, conversions and digits.
 
 pub(super) mod arithmetic;
-mod bits;
+pub(super) mod bits;
 
 use monoruby_vm::{Array, Conversion, Encoding, RString, Result, Value, Vm, ruby_method};
 use num_integer::Integer;
@@ -53,8 +53,11 @@ pub(super) fn check_radix(vm: &mut Vm, radix: i32) -> Result<u32> {
 
 #[ruby_method("Integer", "to_s", "inspect")]
 fn to_s(vm: &mut Vm, this: Int, radix: Option<CInt>) -> Result<RString> {
-    match (this.small(), check_radix(vm, radix.map_or(10, |radix| radix.0))?) {
-        (Some(small), 10) => ascii_string(vm, itoa::Buffer::new().format(small)),
+    match (this.signed(), check_radix(vm, radix.map_or(10, |radix| radix.0))?) {
+        (Some(wide), 10) => match this.small() {
+            Some(small) => ascii_string(vm, itoa::Buffer::new().format(small)),
+            None => ascii_string(vm, itoa::Buffer::new().format(wide)),
+        },
         (_, radix) => ascii_string(vm, &this.big(vm).to_str_radix(radix)),
     }
 }

@@ -63,7 +63,14 @@ impl Source {
         }
     }
 
+    #[inline]
     fn small_up_to(self, vm: &mut Vm, max: u64) -> Result<u64> {
+        if let (Source::Generator(generator), Ok(max @ 1..)) = (self, u32::try_from(max)) {
+            let (twister, mask) = (&mut generator.get_mut(vm).twister, u32::MAX >> max.leading_zeros());
+            return Ok(std::iter::repeat_with(|| twister.next_u32() & mask)
+                .find(|&word| word <= max)
+                .map_or(0, u64::from));
+        }
         let length = (u64::BITS - max.leading_zeros()).div_ceil(u32::BITS) as usize;
         let drawn = self.words_up_to(vm, &[max as u32, (max >> 32) as u32][..length])?;
         Ok(drawn.iter().rev().fold(0, |sum, &word| sum << 32 | u64::from(word)))
@@ -198,16 +205,30 @@ fn random_number(vm: &mut Vm, this: Value, limit: Option<Value>) -> Result<Value
     source.within(vm, limit)?.map_or_else(|| source.unit_float(vm), Ok)
 }
 
-/// An index below `limit`, which is positive, from the object given as a `random:` keyword or else from the default.
-pub(crate) fn random_below(vm: &mut Vm, random: Option<Value>, limit: usize) -> Result<usize> {
-    let source = match random {
-        Some(random) => builtin_source(vm, random)?,
-        None => Some(Source::Generator(default_generator(vm)?)),
-    };
-    if let Some(source) = source {
-        return Ok(source.small_up_to(vm, limit as u64 - 1)? as usize);
+/// Where `shuffle` and `sample` get their indices: the object given as `random:`, or else the default generator.
+#[derive(Clone, Copy)]
+pub(crate) struct IndexSource(std::result::Result<Source, Value>);
+
+impl IndexSource {
+    pub(crate) fn new(vm: &mut Vm, random: Option<Value>) -> Result<IndexSource> {
+        Ok(IndexSource(match random {
+            Some(random) => builtin_source(vm, random)?.ok_or(random),
+            None => Ok(Source::Generator(default_generator(vm)?)),
+        }))
     }
-    let drawn = vm.send(random.into(), sym!("rand"), &[Value::fixnum(limit as i64)])?;
+
+    /// `limit` is positive.
+    #[inline]
+    pub(crate) fn below(self, vm: &mut Vm, limit: usize) -> Result<usize> {
+        match self.0 {
+            Ok(source) => Ok(source.small_up_to(vm, limit as u64 - 1)? as usize),
+            Err(random) => ask_for_index(vm, random, limit),
+        }
+    }
+}
+
+fn ask_for_index(vm: &mut Vm, random: Value, limit: usize) -> Result<usize> {
+    let drawn = vm.send(random, sym!("rand"), &[Value::fixnum(limit as i64)])?;
     let drawn = vm.to_integer(drawn).and_then(|drawn| i64::from_value(vm, drawn))?;
     usize::try_from(drawn)
         .ok()

@@ -9,7 +9,7 @@ use monoruby_vm::{Allocator, Encoding, Native, NativeData, RString, Raised, Resu
 use num_bigint::{BigInt, Sign};
 use rand_mt::Mt;
 
-pub(crate) use self::draw::random_below;
+pub(crate) use self::draw::IndexSource;
 use super::number::Int;
 
 #[derive(Clone)]

@@ -95,8 +95,14 @@ impl Directive {
             Field::Finished(text) => out.extend(text.bytes()),
             Field::Number(number, width, padding) => {
                 let width = if self.unpadded { 0 } else { self.width.unwrap_or(width) };
-                let zeroes = self.padding.unwrap_or(padding) == b'0';
-                out.extend(if zeroes { format!("{number:0width$}") } else { format!("{number:width$}") }.bytes());
+                let (padding, mut buffer) = (self.padding.unwrap_or(padding), itoa::Buffer::new());
+                let text = buffer.format(number).as_bytes();
+                // Zeros go after the sign, and spaces before it.
+                let (sign, digits) = text.split_at(usize::from(number < 0 && padding == b'0'));
+                out.extend(sign);
+                out.extend(
+                    std::iter::repeat_n(padding, width.saturating_sub(text.len())).chain(digits.iter().copied()),
+                );
             }
             Field::Text(mut text) => {
                 match letter {
@@ -222,8 +228,8 @@ impl Moment {
     }
 
     fn format(&self, vm: &mut Vm, whole: &[u8]) -> Result<Vec<u8>> {
-        let (mut format, mut out) = (whole, Vec::new());
-        while let Some(percent) = memchr::memchr(b'%', format) {
+        let (mut format, mut out) = (whole, Vec::with_capacity(64));
+        while let Some(percent) = format.iter().position(|&byte| byte == b'%') {
             out.extend(&format[..percent]);
             let (directive, rest) = Directive::parse(&format[percent + 1..], self.dialect);
             if directive.width.is_some_and(|width| width > MAX_WIDTH) {

@@ -163,7 +163,8 @@ fn pack_utf8(vm: &mut Vm, out: RString, item: Value) -> Result<()> {
 /// Base 128, with the top bit set on every digit but the last.
 fn pack_compressed(vm: &mut Vm, out: RString, item: Value) -> Result<()> {
     let integer = vm.to_integer(item)?;
-    let integer = integer.as_bignum(vm).cloned().unwrap_or_else(|| BigInt::from(integer.as_fixnum().unwrap_or(0)));
+    let integer =
+        integer.as_bignum(vm).map_or_else(|| BigInt::from(integer.as_fixnum().unwrap_or(0)), |big| big.into_owned());
     let (sign, mut digits) = integer.to_radix_be(128);
     if sign == Sign::Minus {
         return Err(vm.argument_error("can't compress negative numbers"));

@@ -239,6 +239,8 @@ class Complex
     return __aligned_power(count) if @real == 0 || @imaginary == 0 || @real.abs == @imaginary.abs
     return Complex.polar(abs**count, arg * count) if count.bit_length > 62
     return (1r / self)**-count if count < 0
+    is_exact = !Primitive.is_a(@real, Float) && !Primitive.is_a(@imaginary, Float)
+    raise ArgumentError, "exponent is too large" if is_exact && count.bit_length > 33
 
     result = nil
     square = self

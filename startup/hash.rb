@@ -87,7 +87,7 @@ class Hash
   def transform_keys(mapping = (no_mapping = true; nil), &)
     return Primitive.sized_enumerator(self, :transform_keys) if no_mapping && !block_given?
     mapping = Primitive.to_hash(mapping) unless no_mapping
-    result = {}
+    result = Primitive.hash_sized_like(self)
     __each_entry { |key, value| Primitive.hash_store(result, __new_key(key, mapping, &), value) }
     result
   end
@@ -110,7 +110,7 @@ class Hash
     unless block_given?
       return Primitive.identical(Primitive.class_of(self), Hash) ? self : Primitive.hash_copy_with_default(self)
     end
-    result = {}
+    result = Primitive.hash_sized_like(self)
     __each_entry { |key, value| Primitive.hash_store_pair(result, yield(key, value)) }
     result
   end

@@ -109,7 +109,7 @@ class Set
   end
   alias collect! map!
 
-  def flatten = __flatten_into(Primitive.class_of(self).allocate, self, [])
+  def flatten = __flatten_into(Primitive.class_of(self).allocate, self, {}.compare_by_identity)
 
   def flatten!
     replace(flatten) if any?(Set)
@@ -165,9 +165,10 @@ class Set
   end
 
   def __flatten_into(result, set, path)
-    raise ArgumentError, "tried to flatten recursive Set" if path.any? { |outer| outer.equal?(set) }
-    path = [*path, set]
+    raise ArgumentError, "tried to flatten recursive Set" if path.key?(set)
+    path[set] = true
     set.each { |element| Primitive.is_a(element, Set) ? __flatten_into(result, element, path) : result << element }
+    path.delete(set)
     result
   end
 

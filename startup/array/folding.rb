@@ -2,25 +2,7 @@
 # to it if `each` has been overridden.
 class Array
   def sum(total = 0, &)
-    unless block_given?
-      fixnum_sum = Primitive.array_fixnum_sum(self, total) and return fixnum_sum
-    end
-    all_real = true
-    i = 0
-    while i < Primitive.array_length(self)
-      term = Primitive.array_at(self, i)
-      term = yield term if block_given?
-      i += 1
-      if Primitive.is_a(total, Integer) && Primitive.is_a(term, Integer)
-        total += term
-      elsif (all_real &&= __real?(total) && __real?(term)) &&
-            (Primitive.is_a(total, Float) || Primitive.is_a(term, Float))
-        return __sum_floats(total.to_f, term.to_f, i, &)
-      else
-        total += term
-      end
-    end
-    total
+    (!block_given? && Primitive.array_plain_sum(self, total)) || __sum(total, &)
   end
 
   def to_h
@@ -46,7 +28,7 @@ class Array
 
   def inject(result = (no_initial = true; nil), operator = (no_operator = true; nil))
     if !block_given? && Primitive.identical(no_operator ? result : operator, :+) && Primitive.array_length(self) > 0
-      total = Primitive.has_builtin_each(self) && Primitive.array_fixnum_inject(self, no_operator ? 0 : result)
+      total = Primitive.array_fixnum_inject(self, no_operator ? 0 : result)
       return total if total
     end
     unless block_given? && no_operator && Primitive.has_builtin_each(self)
@@ -76,6 +58,25 @@ class Array
 
   def __real?(value)
     Primitive.is_a(value, Float) || Primitive.is_a(value, Integer) || Primitive.is_a(value, Rational)
+  end
+
+  def __sum(total, &)
+    all_real = true
+    i = 0
+    while i < Primitive.array_length(self)
+      term = Primitive.array_at(self, i)
+      term = yield term if block_given?
+      i += 1
+      if Primitive.is_a(total, Integer) && Primitive.is_a(term, Integer)
+        total += term
+      elsif (all_real &&= __real?(total) && __real?(term)) &&
+            (Primitive.is_a(total, Float) || Primitive.is_a(term, Float))
+        return __sum_floats(total.to_f, term.to_f, i, &)
+      else
+        total += term
+      end
+    end
+    total
   end
 
   # Adds `term` and the elements from `i` on, with Neumaier's compensation: `lost` gathers what rounding has dropped.

@@ -40,7 +40,7 @@ class Enumerator
   end
 
   def initialize_copy(original)
-    raise TypeError, "can't copy execution context" if @fiber
+    raise TypeError, "can't copy execution context" if @fiber || @index
     super
   end
 

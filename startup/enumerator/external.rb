@@ -1,4 +1,5 @@
-# External enumeration: `each` runs in @fiber, which hands over one yield at a time.
+# External enumeration: `each` runs in @fiber, which hands over one yield at a time. An Array needs no fiber,
+# only the @index of its next element.
 class Enumerator
   def next = __unwrap(__advance)
   def peek = __unwrap(__look_ahead.dup)
@@ -15,7 +16,7 @@ class Enumerator
   def rewind
     Primitive.check_frozen(self)
     Primitive.enumerable_try_send(@receiver, :rewind)
-    @fiber = @ahead = @feed = @finished = nil
+    @fiber = @index = @ahead = @feed = @finished = nil
     self
   end
 
@@ -33,11 +34,28 @@ class Enumerator
     Primitive.check_frozen(self)
     return @ahead if @ahead
     unless @finished
-      @fiber = __new_fiber unless @fiber&.alive?
-      return @ahead if (@ahead = @fiber.resume)
-      @fiber = @feed = nil
+      return @ahead if (@ahead = @index || __walks_array? ? __next_element : __next_yield)
+      @fiber = @index = @feed = nil
     end
     raise Primitive.enumerator_stop_iteration(@finished[0])
+  end
+
+  def __walks_array?
+    !@fiber && @method == :each && !@arguments && !@keywords && Primitive.is_a(@receiver, Array) &&
+      Primitive.has_builtin_each(@receiver) && Primitive.has_builtin_each(self)
+  end
+
+  def __next_element
+    @feed = nil if (index = @index || 0) > 0
+    @index = index + 1
+    return [Primitive.array_at(@receiver, index)] if index < Primitive.array_length(@receiver)
+    @finished = [@receiver]
+    nil
+  end
+
+  def __next_yield
+    @fiber = __new_fiber unless @fiber&.alive?
+    @fiber.resume
   end
 
   def __new_fiber

@@ -233,6 +233,8 @@ impl Vm {
         work: impl FnOnce(&mut Vm) -> Result<T>,
     ) -> Result<Option<T>> {
         self.check_stack()?;
+        // Data whose parts are shared can take exponential time to walk.
+        self.poll()?;
         let key = (self.current_fiber().value(), operation, one, other);
         if !self.recursions.insert(key) {
             return Ok(None);

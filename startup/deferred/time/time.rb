@@ -2,7 +2,7 @@
 class Time
   include Comparable
 
-  def to_i = __floor(__nanoseconds / 1_000_000_000)
+  def to_i = __seconds
   alias tv_sec to_i
   def to_r = Rational(@nanoseconds, 1_000_000_000)
   def to_f = @nanoseconds.to_f / 1e9
@@ -92,7 +92,8 @@ class Time
 
   def __ascii(format) = strftime(format).force_encoding(Encoding::US_ASCII)
   def __uninitialized = raise(TypeError, "uninitialized #{self.class}")
-  def __wall_seconds = @wall || __uninitialized
+  def __seconds = __floor(__nanoseconds / 1_000_000_000)
+  def __wall_seconds = Primitive.is_a(__offset, Integer) ? __seconds + __offset : __seconds_in(@nanoseconds, __offset)
   def __date = @date || __uninitialized
   def __floor(number) = Primitive.is_a(number, Integer) ? number : number.floor
   def __seconds_in(nanoseconds, offset) = __floor((nanoseconds + offset * 1_000_000_000) / 1_000_000_000)
@@ -135,6 +136,7 @@ class Time
   end
 
   def __in_nanoseconds(seconds)
+    return seconds * 1_000_000_000 if Primitive.is_a(seconds, Integer)
     nanoseconds = __exact(seconds) * 1_000_000_000
     nanoseconds.denominator == 1 ? nanoseconds.numerator : nanoseconds
   end

@@ -16,9 +16,19 @@ fn list(vm: &mut Vm, this: Value) -> Result<Array> {
     array_of(vm, instance_variable_names(vm, this))
 }
 
+/// The name and value of a variable that is set, whose spelling therefore needs no checking.
+#[inline]
+fn existing(vm: &mut Vm, holder: Value, name: Value) -> Option<(Symbol, Value)> {
+    let name = name.as_symbol().filter(|name| name.bytes().first() == Some(&b'@'))?;
+    Some((name, vm.ivar(holder, name)?))
+}
+
 #[ruby_method("Kernel", "instance_variable_get")]
 fn get(vm: &mut Vm, this: Value, name: Value) -> Result<Option<Value>> {
-    InstanceVariable.check(vm, this, name).map(|name| vm.ivar(this, name))
+    match existing(vm, this, name) {
+        Some((_, value)) => Ok(Some(value)),
+        None => InstanceVariable.check(vm, this, name).map(|name| vm.ivar(this, name)),
+    }
 }
 
 #[ruby_method("Kernel", "instance_variable_defined?")]
@@ -28,7 +38,7 @@ fn is_defined(vm: &mut Vm, this: Value, name: Value) -> Result<bool> {
 
 #[ruby_method("Kernel", "instance_variable_set")]
 fn set(vm: &mut Vm, this: Value, name: Value, value: Value) -> Result<Value> {
-    let name = InstanceVariable.check(vm, this, name)?;
+    let name = existing(vm, this, name).map_or_else(|| InstanceVariable.check(vm, this, name), |found| Ok(found.0))?;
     vm.set_ivar(this, name, value).map(|()| value)
 }
 

@@ -21,6 +21,9 @@ pub fn is_instance_variable(name: Symbol) -> bool {
 
 /// Oldest first.
 pub fn variables_of(vm: &Vm, object: Value) -> Variables {
+    if vm.shapes[object.shape()].field_count == 0 {
+        return Variables::new();
+    }
     let visible = vm.shapes.fields(object.shape()).filter_map(|(field, _)| {
         let foreign = || Some(Symbol::from_bytes(field.bytes().strip_prefix(FOREIGN)?, field.encoding()));
         Some(Variable { name: if is_instance_variable(field) { field } else { foreign()? }, field })

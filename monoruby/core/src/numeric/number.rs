@@ -147,6 +147,18 @@ impl Int {
         if let Some(result) = self.small().zip(other.small()).and_then(|(left, right)| small(left, right)) {
             return Int::new(vm, result);
         }
+        self.combine_large(vm, other, unsigned, signed, big)
+    }
+
+    #[inline(never)]
+    fn combine_large(
+        self,
+        vm: &mut Vm,
+        other: Int,
+        unsigned: impl FnOnce(u128, u128) -> Option<u128>,
+        signed: impl FnOnce(i128, i128) -> Option<i128>,
+        big: impl FnOnce(&BigInt, &BigInt) -> BigInt,
+    ) -> Int {
         if let Some(result) = self.unsigned().zip(other.unsigned()).and_then(|(left, right)| unsigned(left, right)) {
             return Int(vm.wide_integer(false, result));
         }
@@ -172,7 +184,9 @@ impl Int {
 
     #[inline]
     pub fn times(self, vm: &mut Vm, other: Int) -> Result<Int> {
-        check_room(vm, self.bits(vm) + other.bits(vm))?;
+        if !(self.0.is_fixnum() && other.0.is_fixnum()) {
+            check_room(vm, self.bits(vm) + other.bits(vm))?;
+        }
         Ok(combine_widely!(vm, self, other, |left, right| left.checked_mul(right), |left, right| left * right))
     }
 

@@ -42,7 +42,7 @@ fn from_string(vm: &mut Vm, text: RString) -> Result<Decimal> {
 
 fn from_integer(vm: &Vm, value: Value) -> Option<Decimal> {
     let small = value.as_fixnum().map(|it| Decimal::new(it < 0, it.unsigned_abs().into(), 0));
-    small.or_else(|| Some(Decimal::from_integer(value.as_bignum(vm)?.clone())))
+    small.or_else(|| Some(Decimal::from_integer(value.as_bignum(vm)?.into_owned())))
 }
 
 /// With `digits` of 0, the shortest form that reads back as the Float, less any seventeenth digit.

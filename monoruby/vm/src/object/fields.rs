@@ -92,6 +92,18 @@ impl Vm {
         }
     }
 
+    /// As [`Vm::ivar`], for the field that came at `index` in calls of [`Vm::set_fields`] with this `shortcut`.
+    #[inline]
+    pub fn field_at(&mut self, holder: Value, name: Symbol, index: u32, shortcut: &FieldShortcut) -> Option<Value> {
+        let object = holder.as_object()?;
+        match shortcut.0.get() {
+            Some((_, shape)) if shape == object.shape() && index < self.shapes[shape].field_count => {
+                Some(object.read(FieldSlot::Inline(index)))
+            }
+            _ => self.ivar(holder, name),
+        }
+    }
+
     /// The slot must exist in the object's shape.
     #[inline]
     pub(crate) fn write_field(&mut self, object: Object, slot: FieldSlot, value: Value) {

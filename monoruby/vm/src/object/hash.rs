@@ -3,19 +3,18 @@
 //! `hash` and `eql?` may be Ruby code that changes the table, so a search starts again if the entries have moved.
 //! Nothing here checks for frozenness.
 
-use std::hash::BuildHasher;
 use std::ptr;
 
 use monoruby_heap::CellKind;
 
 use super::handle;
-use crate::{Class, Header, Kind, Result, ShapeId, Value, Vm, sym};
+use crate::{Class, Header, Kind, Result, ShapeId, Value, Vm};
 
 #[repr(C)]
 pub struct HashCell {
     header: Header,
     entries: *mut Entry,
-    /// Open addressing over `2 * capacity` buckets, each an entry's position plus one. Null while searches are linear.
+    /// Open addressing over `1 << bucket_bits` buckets, each an entry's position plus one. Null while searches are linear.
     index: *mut u32,
     /// The default value, or the default Proc if the flag says so.
     default: Value,
@@ -23,9 +22,10 @@ pub struct HashCell {
     /// Entries before this one are all deleted.
     first: u32,
     used: u32,
-    /// A power of two, if there is an index.
+    /// At most half the number of buckets.
     capacity: u32,
     iterations: u32,
+    bucket_bits: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -43,78 +43,6 @@ const MAX_LINEAR: u32 = 8;
 const BY_IDENTITY: u8 = 1;
 const DEFAULT_PROC: u8 = 2;
 const RUBY2_KEYWORDS: u8 = 4;
-
-impl Vm {
-    /// Narrow enough for a `hash` method to give as a fixnum.
-    #[inline]
-    fn hash_code(&self, contents: impl std::hash::Hash) -> u64 {
-        self.hasher.hash_one(contents) >> 2
-    }
-
-    #[inline]
-    pub fn hash_word(&self, word: u64) -> u64 {
-        self.hash_code(word)
-    }
-
-    #[inline]
-    pub fn hash_bytes(&self, bytes: &[u8]) -> u64 {
-        self.hash_code(bytes)
-    }
-
-    /// What the key's `hash` gives, calling it only for classes whose answer is not built in.
-    #[inline]
-    pub fn hash_of(&mut self, key: Value) -> Result<u64> {
-        if !key.is_heap() {
-            return Ok(self.hash_word(key.bits()));
-        }
-        match key.as_string() {
-            Some(string) if key.shape() == ShapeId::STRING => Ok(self.hash_bytes(string.as_bytes(self))),
-            _ => self.hash_of_object(key),
-        }
-    }
-
-    fn hash_of_object(&mut self, key: Value) -> Result<u64> {
-        if let Some(number) = key.as_float() {
-            // The two zeros are `eql?`.
-            return Ok(self.hash_word(if number == 0.0 { Value::FLOAT_ZERO.bits() } else { number.to_bits() }));
-        }
-        if let Some(number) = key.as_wide() {
-            return Ok(self.hash_code(number));
-        }
-        if let Some(number) = key.as_bignum(self) {
-            return Ok(self.hash_code(number));
-        }
-        if let Some(string) = key.as_string()
-            && self.method_of(key, sym!("hash")).is_some_and(|method| method.owner == self.classes.string)
-        {
-            return Ok(self.hash_bytes(string.as_bytes(self)));
-        }
-        let hash = self.send(key, sym!("hash"), &[])?;
-        let hash = self.to_integer(hash)?;
-        hash.as_fixnum().map_or_else(|| self.hash_of(hash), |code| Ok(code as u64))
-    }
-
-    /// `eql?`, with identity as a shortcut.
-    #[inline]
-    pub fn is_eql(&mut self, left: Value, right: Value) -> Result<bool> {
-        if left == right || (!left.is_heap() && left != Value::FLOAT_ZERO) {
-            return Ok(left == right);
-        }
-        match (left.as_string(), right.as_string()) {
-            (Some(one), Some(other)) if left.shape() == ShapeId::STRING => Ok(one.equals(other)),
-            _ => Ok(self.send(left, sym!("eql?"), &[right])?.is_truthy()),
-        }
-    }
-
-    /// `==`, with identity as a shortcut.
-    #[inline]
-    pub fn is_equal(&mut self, left: Value, right: Value) -> Result<bool> {
-        if left == right || (left.is_fixnum() && right.is_fixnum()) {
-            return Ok(left == right);
-        }
-        Ok(self.send(left, sym!("=="), &[right])?.is_truthy())
-    }
-}
 
 impl Hash {
     #[inline]
@@ -170,7 +98,9 @@ impl Hash {
             self.fill(vm, other.entries());
             return Ok(());
         }
-        self.rebuild(vm, other, other.len())
+        // A copy often gets a few more keys.
+        let room = other.len() + (other.len() / 16).max(4);
+        self.rebuild(vm, other, room.min(other.len().next_power_of_two()).min(other.len() * 4))
     }
 
     #[inline]
@@ -294,25 +224,25 @@ impl Hash {
     /// only in a few bits.
     #[inline]
     fn first_bucket(self, hash: u64) -> usize {
-        (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (63 - self.cell().capacity.trailing_zeros())) as usize
+        (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - self.cell().bucket_bits)) as usize
     }
 
     /// The first answer that `test` gives for an entry that may have this hash code. If it changes the table, it must
     /// give one.
     #[inline(always)]
     fn probe<T>(self, hash: u64, mut test: impl FnMut(usize, Entry) -> Option<T>) -> Option<T> {
-        let HashCell { index, capacity, .. } = *self.cell();
+        let HashCell { index, bucket_bits, .. } = *self.cell();
         if index.is_null() {
             return (0..).map_while(|at| Some((at, *self.entries().get(at)?))).find_map(|(at, entry)| test(at, entry));
         }
         let mut bucket = self.first_bucket(hash);
         loop {
-            // SAFETY: the index has `2 * capacity` buckets. An empty one gives a position past the end.
+            // SAFETY: the bucket is in the index. An empty one gives a position past the end.
             let at = (unsafe { *index.add(bucket) } as usize).wrapping_sub(1);
             if let Some(answer) = test(at, *self.entries().get(at)?) {
                 return Some(answer);
             }
-            bucket = (bucket + 1) & (capacity as usize * 2 - 1);
+            bucket = (bucket + 1) & ((1 << bucket_bits) - 1);
         }
     }
 
@@ -421,7 +351,8 @@ impl Hash {
     #[cold]
     fn grow(self, vm: &mut Vm) -> Result<()> {
         let length = self.len();
-        self.rebuild(vm, self, if (8..512).contains(&length) { length * 3 } else { (length + length / 2 + 1).max(4) })
+        let room = if (8..512).contains(&length) { length * 3 } else { (length + length / 2 + 1).max(4) };
+        self.rebuild(vm, self, room.next_power_of_two())
     }
 
     /// There must be room.
@@ -435,7 +366,7 @@ impl Hash {
         unsafe {
             slot.write(entry);
             if !cell.index.is_null() {
-                let mask = cell.capacity as usize * 2 - 1;
+                let mask = (1 << cell.bucket_bits) - 1;
                 let mut bucket = self.first_bucket(entry.hash);
                 // Taking a deleted entry's bucket keeps the chain short for a key that comes and goes.
                 let is_deleted = |number: u32| (*cell.entries.add(number as usize - 1)).key == Value::UNDEFINED;
@@ -458,32 +389,34 @@ impl Hash {
         }
     }
 
-    /// Gives this hash new storage for `room` pairs, filled from `source`.
-    fn rebuild(self, vm: &mut Vm, source: Hash, room: usize) -> Result<()> {
-        if room == 0 {
+    /// Gives this hash new storage for `capacity` pairs, filled from `source`.
+    fn rebuild(self, vm: &mut Vm, source: Hash, capacity: usize) -> Result<()> {
+        if capacity == 0 {
             self.clear();
             return Ok(());
         }
-        if room > 1 << 30 {
+        if capacity > 1 << 30 {
             return Err(vm.no_memory_error());
         }
-        let capacity = room.next_power_of_two();
+        let buckets = capacity.next_power_of_two() * 2;
         let entries = vm.try_allocate(CellKind::Words, capacity * size_of::<Entry>() + 1)?.cast::<Entry>().as_ptr();
         let index: *mut u32 = match capacity as u32 {
             ..=MAX_LINEAR => ptr::null_mut(),
-            _ => vm.try_allocate(CellKind::Bytes, capacity * 2 * size_of::<u32>())?.cast().as_ptr(),
+            _ => vm.try_allocate(CellKind::Bytes, buckets * size_of::<u32>())?.cast().as_ptr(),
         };
         let old = source.entries();
-        let HashCell { index: old_index, capacity: old_capacity, live, .. } = *source.cell();
-        let is_alike = !index.is_null() && old_capacity as usize == capacity && old.len() == live as usize;
+        let HashCell { index: old_index, bucket_bits: old_bits, live, .. } = *source.cell();
+        let is_alike =
+            !index.is_null() && !old_index.is_null() && 1 << old_bits == buckets && old.len() == live as usize;
         self.clear();
         let cell = self.cell();
-        (cell.entries, cell.index, cell.capacity) = (entries, index, capacity as u32);
+        (cell.entries, cell.index) = (entries, index);
+        (cell.capacity, cell.bucket_bits) = (capacity as u32, buckets.ilog2());
         if is_alike {
-            // SAFETY: both tables have the same capacity, and so an index of the same size.
+            // SAFETY: there is room for the entries, and the indexes have the same size.
             unsafe {
                 entries.copy_from_nonoverlapping(old.as_ptr(), old.len());
-                index.copy_from_nonoverlapping(old_index, capacity * 2);
+                index.copy_from_nonoverlapping(old_index, buckets);
             }
             (cell.used, cell.live) = (live, live);
         }

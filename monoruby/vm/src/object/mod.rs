@@ -14,6 +14,7 @@
 
 mod array;
 mod chilled;
+mod equality;
 mod fields;
 mod hash;
 mod native;

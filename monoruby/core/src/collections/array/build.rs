@@ -69,6 +69,7 @@ fn columns(vm: &mut Vm, rows: Array, count: usize) -> Result<Array> {
     for index in 0..count {
         let column = array_column(vm, rows, index as i64)?;
         columns.push(vm, column.value())?;
+        vm.poll()?;
     }
     Ok(columns)
 }
@@ -105,6 +106,7 @@ fn array_product(vm: &mut Vm, lists: Array) -> Result<Array> {
             })
         })?;
         tuples.push(vm, tuple.value())?;
+        vm.poll()?;
     }
     Ok(tuples)
 }

@@ -8,16 +8,17 @@ pub(super) fn is_leaf(value: Value) -> bool {
     !value.is_heap() || matches!(value.shape(), ShapeId::STRING | ShapeId::FLOAT)
 }
 
-/// The first answer that `differ` gives for a pair of elements. Arrays that are already being compared have none.
+/// The first answer that `differ` gives for a pair of elements from `start` on. Arrays that are already being compared have none.
 #[inline]
 fn first_difference<T>(
     vm: &mut Vm,
     operation: Symbol,
     left: Array,
     right: Array,
+    start: usize,
     differ: impl Fn(&mut Vm, Value, Value) -> Result<Option<T>>,
 ) -> Result<Option<T>> {
-    let mut pairs = left.iter().zip(right.iter()).peekable();
+    let mut pairs = (start..).map_while(|index| left.get(index).zip(right.get(index))).peekable();
     while let Some((one, other)) = pairs.next_if(|&(one, _)| is_leaf(one)) {
         if let Some(difference) = differ(vm, one, other)? {
             return Ok(Some(difference));
@@ -41,8 +42,9 @@ fn all_pairs(
     if left == right || left.len() != right.len() {
         return Ok(left == right);
     }
+    let identical = left.as_slice(vm).iter().zip(right.as_slice(vm)).take_while(|(one, other)| one == other).count();
     let differ = |vm: &mut Vm, one, other| Ok((!agree(vm, one, other)?).then_some(()));
-    Ok(first_difference(vm, operation, left, right, differ)?.is_none() && left.len() == right.len())
+    Ok(first_difference(vm, operation, left, right, identical, differ)?.is_none() && left.len() == right.len())
 }
 
 #[ruby_method("Array", "==")]
@@ -68,7 +70,7 @@ fn compare(vm: &mut Vm, this: Array, other: Value) -> Result<Value> {
         };
         Ok((order != Value::fixnum(0)).then_some(order))
     };
-    let order = if this == other { None } else { first_difference(vm, sym!("<=>"), this, other, differ)? };
+    let order = if this == other { None } else { first_difference(vm, sym!("<=>"), this, other, 0, differ)? };
     Ok(order.unwrap_or_else(|| Value::fixnum(this.len().cmp(&other.len()) as i64)))
 }
 
@@ -192,11 +194,15 @@ fn rassoc(vm: &mut Vm, this: Array, value: Value) -> Result<Option<Array>> {
     row_with(vm, this, 1, value)
 }
 
-#[derive(Default)]
-struct Hashing {
+#[derive(Clone, Copy, Default)]
+struct Progress {
     depth: usize,
     met_cycle: bool,
 }
+
+/// By fiber, since another may run while one is inside a container.
+#[derive(Default)]
+struct Hashing(hashbrown::HashMap<Value, Progress>);
 
 impl monoruby_vm::NativeData for Hashing {}
 
@@ -207,16 +213,19 @@ pub(crate) fn hash_container(
     container: Value,
     combine: impl FnOnce(&mut Vm) -> Result<u64>,
 ) -> Result<u64> {
-    let state = vm.state::<Hashing>();
-    if state.met_cycle {
+    let fiber = vm.current_fiber().value();
+    let progress = vm.state::<Hashing>().0.entry(fiber).or_default();
+    if progress.met_cycle {
         // The outermost answer is settled, and following every other path would take exponential time.
         return Ok(0);
     }
-    state.depth += 1;
+    let depth = progress.depth;
+    progress.depth += 1;
     let hash = vm.guard_recursion(sym!("hash"), container, Value::NIL, combine);
-    let state = vm.state::<Hashing>();
-    state.depth -= 1;
-    let met_cycle = state.met_cycle || matches!(hash, Ok(None));
-    state.met_cycle = met_cycle && state.depth > 0;
+    let fibers = &mut vm.state::<Hashing>().0;
+    let met_cycle = fibers.remove(&fiber).is_some_and(|progress| progress.met_cycle) || matches!(hash, Ok(None));
+    if depth > 0 {
+        fibers.insert(fiber, Progress { depth, met_cycle });
+    }
     Ok(hash?.filter(|_| !met_cycle).unwrap_or(0))
 }

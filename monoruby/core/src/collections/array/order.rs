@@ -163,9 +163,17 @@ fn extreme_fixnum(elements: &[Value], toward: Ordering) -> Option<Value> {
     // Fixnums are ordered as their bits are, and complementing reverses the order.
     let flip = if toward.is_lt() { -1 } else { 0 };
     elements.first()?.as_fixnum()?;
-    let (tags, best) = elements
-        .iter()
-        .fold((1, i64::MIN), |(tags, best), element| (tags & element.bits(), best.max(element.bits() as i64 ^ flip)));
+    let (mut tags, mut lanes) = (1, [i64::MIN; 4]);
+    let mut consider = |elements: &[Value]| {
+        for (best, element) in lanes.iter_mut().zip(elements) {
+            (tags, *best) = (tags & element.bits(), (*best).max(element.bits() as i64 ^ flip));
+        }
+    };
+    // Four at a time, so that no comparison waits for the one before.
+    let (groups, rest) = elements.as_chunks::<4>();
+    groups.iter().for_each(|group| consider(group));
+    consider(rest);
+    let best = lanes.into_iter().fold(i64::MIN, i64::max);
     (tags == 1).then(|| Value::fixnum((best ^ flip) >> 1))
 }
 

@@ -70,17 +70,35 @@ fn array_warn_unused_default(vm: &mut Vm) -> Result<()> {
     vm.warn("block supersedes default value argument")
 }
 
-/// The sum of `total` and the elements if all are fixnums, and otherwise nil.
-#[primitive]
-fn array_fixnum_sum(vm: &Vm, array: Array, total: Value) -> Option<i64> {
-    array.as_slice(vm).iter().try_fold(total.as_fixnum()?, |total, element| total.checked_add(element.as_fixnum()?))
+fn fixnum_sum(elements: &[Value], total: Value) -> Option<i64> {
+    elements.iter().try_fold(total.as_fixnum()?, |total, element| total.checked_add(element.as_fixnum()?))
 }
 
-/// As [`array_fixnum_sum`], but only while `Integer#+` is the builtin one.
+/// Neumaier's compensated sum, as in `startup/array/folding.rb`.
+fn float_sum(elements: &[Value], total: Value) -> Option<f64> {
+    let (mut total, mut lost) = (total.as_float().or(total.as_fixnum().map(|it| it as f64))?, 0.0);
+    for element in elements {
+        let (before, term) = (total, element.as_float()?);
+        total += term;
+        lost += if before.abs() >= term.abs() { (before - total) + term } else { (term - total) + before };
+    }
+    Some(if lost == 0.0 { total } else { total + lost }).filter(|sum| sum.is_finite())
+}
+
+/// The sum of `total` and the elements if they are all fixnums or all finite Floats, and otherwise nil.
+#[primitive]
+fn array_plain_sum(vm: &mut Vm, array: Array, total: Value) -> Option<Value> {
+    match fixnum_sum(array.as_slice(vm), total) {
+        Some(sum) => Some(vm.integer(sum)),
+        None => float_sum(array.as_slice(vm), total).filter(|_| !array.is_empty()).map(|sum| vm.float(sum)),
+    }
+}
+
+/// `inject(total, :+)` if the elements are fixnums and neither `each` nor `+` is redefined, and otherwise nil.
 #[primitive]
 fn array_fixnum_inject(vm: &mut Vm, array: Array, total: Value) -> Option<i64> {
     vm.find_method(vm.classes.integer, sym!("+")).filter(|method| method.is_builtin())?;
-    array_fixnum_sum(vm, array, total)
+    has_builtin_each(vm, array.value()).then(|| fixnum_sum(array.as_slice(vm), total))?
 }
 
 /// Which way a `bsearch` block's answer points: -1 for left, 1 for right and 0 for here.

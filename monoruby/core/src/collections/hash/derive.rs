@@ -157,6 +157,12 @@ fn hash_remove(vm: &mut Vm, hash: Hash, key: Value) -> Result<Option<Value>> {
     hash.remove(vm, key)
 }
 
+/// An empty Hash with room for as many pairs as `model` has.
+#[primitive]
+fn hash_sized_like(vm: &mut Vm, model: Hash) -> Result<Hash> {
+    Hash::with_capacity(vm, model.len())
+}
+
 #[primitive]
 fn hash_empty_copy(vm: &mut Vm, hash: Hash) -> Hash {
     hash.empty_copy(vm)

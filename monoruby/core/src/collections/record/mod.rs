@@ -17,6 +17,7 @@ use crate::text::support::append;
 pub(crate) struct Member {
     pub name: Symbol,
     pub field: Symbol,
+    index: u32,
 }
 
 /// Kept in a field of the class that `Struct.new` or `Data.define` made.
@@ -50,7 +51,7 @@ impl Layout {
             if seen.insert(vm, name.into(), Value::TRUE)?.is_some() {
                 return Err(vm.argument_error(format!("duplicate member: {name}")));
             }
-            members.push(Member { name, field: Symbol::new(&format!("%{index}")) });
+            members.push(Member { name, field: Symbol::new(&format!("%{index}")), index: index as u32 });
         }
         Ok(Layout { members: members.leak(), keyword_init, shortcut: Box::leak(Box::default()) })
     }
@@ -138,8 +139,9 @@ pub(crate) fn record_members(vm: &mut Vm, record: Value) -> Result<&'static [Mem
 }
 
 impl Record {
+    #[inline]
     fn get(self, vm: &mut Vm, member: Member) -> Value {
-        vm.ivar(self.object, member.field).unwrap_or_default()
+        vm.field_at(self.object, member.field, member.index, self.layout.shortcut).unwrap_or_default()
     }
 
     /// Sets every member, in order, so that all instances share a shape. Those past the values become nil.

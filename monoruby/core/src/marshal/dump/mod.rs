@@ -2,8 +2,8 @@
 
 mod objects;
 
-use hashbrown::HashMap;
-use monoruby_vm::{Class, Encoding, Hash, RString, Result, Symbol, Value, Vm, sym};
+use hashbrown::{HashMap, HashSet};
+use monoruby_vm::{Class, Encoding, Hash, RString, Result, ShapeId, Symbol, Value, Vm, sym};
 use num_bigint::{BigInt, Sign};
 
 use super::classes::{Layouts, find_module, noun};
@@ -23,6 +23,8 @@ pub struct Dumper {
     next_number: i64,
     /// Each encoding's name is one String, so that its later uses are links.
     encoding_names: Hash,
+    /// Objects of these shapes have no way of their own to be dumped, as of the last time that Ruby code ran.
+    hookless: HashSet<ShapeId>,
     paths: HashMap<Class, Symbol>,
     layouts: Layouts,
 }
@@ -43,6 +45,7 @@ impl Dumper {
             objects: Hash::new(vm),
             next_number: 0,
             encoding_names: Hash::new(vm),
+            hookless: HashSet::new(),
             paths: HashMap::new(),
             layouts: Layouts::default(),
         };
@@ -71,27 +74,21 @@ impl Dumper {
     }
 
     fn linkable(&mut self, vm: &mut Vm, object: Value, limit: Limit) -> Result<()> {
-        if let Some(number) = self.objects.get(vm, object)?.and_then(Value::as_fixnum) {
+        let known = self.objects.position_or_insert(vm, object, Value::fixnum(self.next_number))?;
+        if let Some(number) = known.and_then(|position| self.objects.pair_from(position)?.2.as_fixnum()) {
             return self.tagged(vm, tag::OBJECT_LINK, number);
         }
+        self.next_number += 1;
         if let Some(number) = object.as_float() {
-            self.remember(vm, object)?;
             self.byte(vm, tag::FLOAT)?;
             return self.bytes(vm, &float::to_text(number));
         }
         if let Some(number) = object.as_bignum(vm).map(std::borrow::Cow::into_owned) {
-            self.remember(vm, object)?;
             return self.big_integer(vm, &number);
         }
         vm.check_stack()?;
         vm.poll()?;
         self.object(vm, object, limit)
-    }
-
-    /// Gives the object the next number.
-    fn remember(&mut self, vm: &mut Vm, object: Value) -> Result<()> {
-        self.next_number += 1;
-        self.objects.insert(vm, object, Value::fixnum(self.next_number - 1)).map(drop)
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Dumping each kind of object.
 
-use monoruby_vm::{Array, Class, FromValue, Hash, Kind, RString, Result, Value, Vm, sym};
+use monoruby_vm::{Array, Class, FromValue, Hash, Kind, RString, Result, Symbol, Value, Vm, sym};
 use smallvec::SmallVec;
 
 use super::{Dumper, Limit, Pairs};
@@ -12,13 +12,18 @@ use crate::text::support::to_encoding;
 
 impl Dumper {
     pub(super) fn object(&mut self, vm: &mut Vm, object: Value, limit: Limit) -> Result<()> {
-        if vm.responds_to(object, sym!("marshal_dump"), true)? {
-            return self.by_marshal_dump(vm, object, limit);
+        if !self.hookless.contains(&object.shape()) {
+            if vm.responds_to(object, sym!("marshal_dump"), true)? {
+                return self.by_marshal_dump(vm, object, limit);
+            }
+            if vm.responds_to(object, sym!("_dump"), true)? {
+                return self.by_dump(vm, object, limit);
+            }
+            let is_builtin = |name| vm.method_of(object, name).is_none_or(|method| method.is_builtin());
+            if [sym!("respond_to?"), sym!("respond_to_missing?")].into_iter().all(is_builtin) {
+                self.hookless.insert(object.shape());
+            }
         }
-        if vm.responds_to(object, sym!("_dump"), true)? {
-            return self.by_dump(vm, object, limit);
-        }
-        self.remember(vm, object)?;
         let pairs = Pairs { state: &[], holder: object, variables: &variables_of(vm, object) };
         if let Some(string) = object.as_string() {
             self.string(vm, string, pairs, limit)
@@ -39,17 +44,24 @@ impl Dumper {
         }
     }
 
+    /// The hook may define others.
+    fn call_hook(&mut self, vm: &mut Vm, object: Value, name: Symbol, arguments: &[Value]) -> Result<Value> {
+        self.hookless.clear();
+        vm.send(object, name, arguments)
+    }
+
     fn by_marshal_dump(&mut self, vm: &mut Vm, object: Value, limit: Limit) -> Result<()> {
-        self.remember(vm, object)?;
-        let contents = vm.send(object, sym!("marshal_dump"), &[])?;
+        let contents = self.call_hook(vm, object, sym!("marshal_dump"), &[])?;
         self.named(vm, tag::BY_MARSHAL_DUMP, vm.real_class_of(object))?;
         self.value(vm, contents, limit)
     }
 
     /// The object takes its number after the variables of its string do.
     fn by_dump(&mut self, vm: &mut Vm, object: Value, limit: Limit) -> Result<()> {
+        self.objects.remove(vm, object)?;
+        self.next_number -= 1;
         let depth = vm.integer(limit);
-        let contents = vm.send(object, sym!("_dump"), &[depth])?;
+        let contents = self.call_hook(vm, object, sym!("_dump"), &[depth])?;
         let string = contents.as_string().ok_or_else(|| vm.type_error("_dump() must return string"))?;
         let mark = self.encoding_mark(vm, string.encoding())?;
         let pairs = Pairs { state: mark.as_slice(), holder: contents, variables: &variables_of(vm, contents) };
@@ -57,7 +69,8 @@ impl Dumper {
             this.named(vm, tag::BY_DUMP, vm.real_class_of(object))?;
             this.string_bytes(vm, string)
         })?;
-        self.remember(vm, object)
+        self.next_number += 1;
+        self.objects.insert(vm, object, Value::fixnum(self.next_number - 1)).map(drop)
     }
 
     fn module(&mut self, vm: &mut Vm, module: Class) -> Result<()> {
@@ -181,7 +194,7 @@ impl Dumper {
         if !vm.responds_to(object, sym!("_dump_data"), true)? {
             return Err(vm.type_error(format!("no _dump_data is defined for class {}", vm.class_name_of(object))));
         }
-        let contents = vm.send(object, sym!("_dump_data"), &[])?;
+        let contents = self.call_hook(vm, object, sym!("_dump_data"), &[])?;
         self.with_pairs(vm, pairs, limit, |this, vm| {
             this.header(vm, tag::BY_DUMP_DATA, object)?;
             this.value(vm, contents, limit)

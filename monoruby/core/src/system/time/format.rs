@@ -44,7 +44,7 @@ struct Moment {
 }
 
 /// The flags and the width between `%` and the letter.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 struct Directive {
     padding: Option<u8>,
     unpadded: bool,
@@ -93,16 +93,18 @@ impl Directive {
     fn write(&self, field: Field, letter: u8, out: &mut Vec<u8>) {
         match field {
             Field::Finished(text) => out.extend(text.bytes()),
+            Field::Number(number @ 0..100, 2, b'0') if *self == Directive::default() => {
+                out.extend_from_slice(&[b'0' + number as u8 / 10, b'0' + number as u8 % 10]);
+            }
             Field::Number(number, width, padding) => {
                 let width = if self.unpadded { 0 } else { self.width.unwrap_or(width) };
                 let (padding, mut buffer) = (self.padding.unwrap_or(padding), itoa::Buffer::new());
                 let text = buffer.format(number).as_bytes();
                 // Zeros go after the sign, and spaces before it.
                 let (sign, digits) = text.split_at(usize::from(number < 0 && padding == b'0'));
-                out.extend(sign);
-                out.extend(
-                    std::iter::repeat_n(padding, width.saturating_sub(text.len())).chain(digits.iter().copied()),
-                );
+                out.extend_from_slice(sign);
+                out.resize(out.len() + width.saturating_sub(text.len()), padding);
+                out.extend_from_slice(digits);
             }
             Field::Text(mut text) => {
                 match letter {
@@ -137,13 +139,18 @@ impl Moment {
 
     fn offset_text(&self, directive: &Directive) -> Option<String> {
         let (hours, minutes, seconds) = (self.offset.abs() / 3600, self.offset.abs() / 60 % 60, self.offset.abs() % 60);
-        let rest = match directive.colons {
-            0 => format!("{minutes:02}"),
-            3 if minutes == 0 && seconds == 0 => String::new(),
-            1 | 3 if directive.colons == 1 || seconds == 0 => format!(":{minutes:02}"),
-            2 | 3 => format!(":{minutes:02}:{seconds:02}"),
+        let shown = match directive.colons {
+            3 if minutes == 0 && seconds == 0 => 0,
+            0 | 1 => 1,
+            3 if seconds == 0 => 1,
+            2 | 3 => 2,
             _ => return None,
         };
+        let mut rest = String::with_capacity(8);
+        for part in &[minutes as u8, seconds as u8][..shown] {
+            rest.extend((directive.colons > 0).then_some(':'));
+            rest.extend([part / 10, part % 10].map(|digit| char::from(b'0' + digit)));
+        }
         // RFC 3339 writes an unknown local offset as -00:00.
         let sign = if self.offset < 0 || self.dialect == (Dialect::Time { is_utc: true }) && directive.unpadded {
             '-'

@@ -2,7 +2,6 @@
 //!
 //! - `%nanoseconds` since the epoch, an Integer or a Rational
 //! - `%view`, which [`super::zone`] describes
-//! - `%wall`, the seconds since the epoch that a clock in that zone shows
 //! - `%date`, which is `year << 9 | month << 5 | day`
 
 use monoruby_vm::{
@@ -36,7 +35,7 @@ pub(in crate::system) fn load_library(vm: &mut Vm) -> Result<()> {
 
 fn define(vm: &mut Vm) -> Result<()> {
     let class = vm.define_class("Time", vm.classes.object);
-    class.data().hidden_fields.set(4);
+    class.data().hidden_fields.set(3);
     vm.state::<TimeClass>().0 = Some((class, Box::leak(Box::default())));
     Ok(())
 }
@@ -88,12 +87,7 @@ fn set_view(vm: &mut Vm, time: Value, nanoseconds: Value, view: Array) -> Result
     if cycles != Int::ZERO {
         date = Int::new(vm, 400 << 9).times(vm, cycles)?.plus(vm, date);
     }
-    let fields = [
-        (sym!("%nanoseconds"), nanoseconds),
-        (sym!("%view"), view.value()),
-        (sym!("%wall"), wall.value()),
-        (sym!("%date"), date.value()),
-    ];
+    let fields = [(sym!("%nanoseconds"), nanoseconds), (sym!("%view"), view.value()), (sym!("%date"), date.value())];
     let shortcut = time_class(vm).1;
     vm.set_fields(time, fields.into_iter(), shortcut);
     Ok(time)

@@ -1,6 +1,6 @@
 module OpenSSL
-  # The releases of the Ruby library and of OpenSSL whose interfaces this follows.
-  OPENSSL_VERSION = OPENSSL_LIBRARY_VERSION = "RustCrypto, with the interface of OpenSSL 3.0.0".freeze
+  # Programs read these to tell whether they have OpenSSL's behaviour or LibreSSL's, and of which release.
+  OPENSSL_VERSION = OPENSSL_LIBRARY_VERSION = "OpenSSL 3.0.0 compatible (monoruby, on RustCrypto)".freeze
   OPENSSL_VERSION_NUMBER = 0x30000000
   OPENSSL_FIPS = false
 

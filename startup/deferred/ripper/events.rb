@@ -10,6 +10,9 @@ class Ripper
 
   # Hands the translation's events to a Ripper. A token that was scanned already stands for what its handler gave.
   class Relay < Translation
+    # The translation asks what a handler gave for a call's arguments whether there are any, as if it were a list.
+    Arguments = Struct.new(:value) { def any? = true }
+
     def initialize(ripper, result, scanned)
       super(result.source.source, ripper.filename)
       @ripper, @result, @scanned = ripper, result, scanned
@@ -19,8 +22,27 @@ class Ripper
 
     def result = @result
 
-    (PARSER_EVENT_TABLE.keys.map { :"on_#{it}" } + %i[compile_error warn warning]).each do |handler|
-      define_method(handler) { |*arguments| @ripper.__handle(handler, lineno, column, arguments) }
+    def bounds(location) = super(@location = location)
+
+    error_handlers, handlers = PARSER_EVENT_TABLE.keys.map { :"on_#{it}" }.partition { it.end_with?("_error") }
+
+    # Some errors also take what the offending token's handler gave. Ripper's only move forwards, so those that point
+    # back at an unclosed opener are left out.
+    error_handlers.each do |handler|
+      define_method(handler) do |message, *token|
+        next if @location.start_offset < (@furthest_error ||= 0)
+        @furthest_error = @location.start_offset
+        token.fill(@scanned[lineno << 32 | column]&.last)
+        @ripper.__handle(handler, lineno, column, [message, *token], @location.slice)
+      end
+    end
+
+    (handlers + %i[compile_error warn warning]).each do |handler|
+      gives_arguments = handler.start_with?("on_args_")
+      define_method(handler) do |*arguments|
+        value = @ripper.__handle(handler, lineno, column, arguments.map! { Primitive.is_a(it, Arguments) ? it.value : it })
+        gives_arguments ? Arguments.new(value) : value
+      end
     end
 
     SCANNER_EVENT_TABLE.each_key do |event|
@@ -70,18 +92,18 @@ class Ripper
     text = Primitive.is_a(@source, String) ? @source : __read_lines
     encoding = text.encoding.ascii_compatible? ? text.encoding : raise(ArgumentError, "ASCII incompatible encoding")
     options = {line: @first_line, partial_script: true, version: "current", encoding:}
-    wants_tree = TREE_HANDLERS.any? { Kernel.instance_method(:method).bind_call(self, it).owner != Ripper }
-    tokens, @result = Scanner.run(text, options, wants_tree || instance_of?(Ripper))
+    with_tree, @state = __wants_tree?, EXPR_BEG
+    tokens, @result = Scanner.run(text, options, with_tree)
     @result.errors.each { raise ArgumentError, it.message if it.level == :argument }
-    scanned = {} if wants_tree || instance_of?(Ripper)
-    __scan(tokens, scanned)
-    scanned || error? ? Relay.new(self, @result, scanned || {}).parse : __report_magic_comments
+    scanned = {} if with_tree || error?
+    __scan(tokens, scanned, with_tree)
+    scanned ? Relay.new(self, @result, scanned).parse : __report_magic_comments
   ensure
     @lineno = @column = @state = @token = nil
   end
 
-  def __handle(handler, line, column, arguments)
-    @lineno, @column = line, column
+  def __handle(handler, line, column, arguments, token = "")
+    @lineno, @column, @token = line, column, token
     __send__(handler, *arguments)
   end
 
@@ -97,17 +119,18 @@ class Ripper
     text || ""
   end
 
-  def __scan(tokens, scanned)
+  # A subclass that only listens to the scanner, as Ripper::Lexer does, is spared the tree.
+  def __wants_tree?
+    instance_of?(Ripper) || TREE_HANDLERS.any? { Kernel.instance_method(:method).bind_call(self, it).owner != Ripper }
+  end
+
+  def __scan(tokens, scanned, with_tree)
     tokens.each do |token|
       @lineno, @column, @state, @token = token.line, token.column, token.state, token.text
       value = __send__(token.handler, scanned ? @token.dup : @token)
-      if scanned
-        scanned[@lineno << 32 | @column] = [token.handler, token.text, value]
-      elsif token.dedent
-        on_heredoc_dedent(nil, token.dedent)
-      end
+      scanned[@lineno << 32 | @column] = [token.handler, token.text, value] if scanned
+      on_heredoc_dedent(nil, token.dedent) if token.dedent && !with_tree
     end
-    @state, @token = @state || EXPR_BEG, ""
   end
 
   def __report_magic_comments

@@ -82,9 +82,8 @@ class Ripper
 
     def add_spaces(tokens, start, stop, state)
       return tokens << Token.new(:on_sp, start, 1, state) if stop == start + 1 && @text.getbyte(start) == 32
-      @text.byteslice(start...stop).b.scan(/\G(?:\\\r?\n|[ \t\f\r\v]+)/) do |space|
-        tokens << Token.new(:on_sp, start, space.bytesize, state)
-        start += space.bytesize
+      @text.byteslice(start...stop).b.scan(/\\\r?\n|[ \t\f\r\v]+/) do |space|
+        tokens << Token.new(:on_sp, start + $~.begin(0), space.bytesize, state)
       end
     end
 

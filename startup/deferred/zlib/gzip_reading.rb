@@ -128,7 +128,7 @@ module Zlib
       separator, limit = arguments.empty? ? $/ : arguments
       separator, limit = $/, separator if arguments.size == 1 && !separator.nil? && !String.try_convert(separator)
       limit &&= Primitive.to_long(limit)
-      [separator && Primitive.to_str(separator), (limit if limit && limit >= 0)]
+      [separator && Primitive.to_str(separator).b, (limit if limit && limit >= 0)]
     end
 
     def __skip_newlines = (Primitive.zlib_take(@buffer, 1) until __at_end? || @buffer.getbyte(0) != 10)
@@ -141,17 +141,17 @@ module Zlib
       line = Primitive.zlib_take(@buffer, __line_length(separator, limit))
       __skip_newlines if paragraph
       @lineno += 1
-      line.chomp!((separator || "\n").b) if chomp
+      line.chomp!(separator || "\n") if chomp
       __text(line)
     end
 
     def __line_length(separator, limit)
       searched = 0
-      until separator && (found = Primitive.string_io_find(@buffer, separator, searched, @buffer.bytesize - searched))
+      until separator && (found = @buffer.byteindex(separator, searched))
         searched = [@buffer.bytesize - separator.bytesize, 0].max if separator
         break if (limit && @buffer.bytesize >= limit) || !__advance
       end
-      length = found ? searched + found + separator.bytesize : @buffer.bytesize
+      length = found ? found + separator.bytesize : @buffer.bytesize
       return length unless limit && (limit < length || (limit == length && !found))
       # A limit never splits a character.
       length = 0

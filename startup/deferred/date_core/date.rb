@@ -186,7 +186,7 @@ class Date
     else
       raise TypeError, "invalid size"
     end
-    offset = Primitive.to_long(offset)
+    offset = Arguments.offset(Rational(offset, 86_400))
     __set_carrying(0, offset, nanoseconds.to_r, offset, Arguments.start(start))
     __copy_variables(data, self)
   end

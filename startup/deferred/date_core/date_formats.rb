@@ -22,8 +22,8 @@ class Date
 
   def inspect
     jd, seconds = __utc_seconds.divmod(86_400)
-    text = Kernel.format("#<%s: %s ((%dj,%ds,%pn),%+ds,%.0fj)>", self.class, self, jd, seconds, @nanoseconds, @offset, @start)
-    text.force_encoding(Encoding::US_ASCII)
+    details = Kernel.format("(%dj,%ds,%pn),%+ds,%.0fj", jd, seconds, @nanoseconds, @offset, @start)
+    "#<#{self.class}: #{self} (#{details})>".force_encoding(Encoding::US_ASCII)
   end
 
   def __ascii(format) = __format(format).force_encoding(Encoding::US_ASCII)

@@ -45,7 +45,8 @@ class DateTime < Date
       minute = count > 1 ? Arguments.whole(time[1], "minute") : 0
       hour = count > 0 ? Arguments.whole(time[0], "hour") : 0
       fraction = __fraction_of(day, 1, count > 0) || (count > 0 && __fraction_of(time[0], 24, count > 1)) ||
-                 (count > 1 && __fraction_of(time[1], 1440, count > 2)) || (count > 2 && __fraction_of(time[2], 86_400, false))
+                 (count > 1 && __fraction_of(time[1], 1440, count > 2)) ||
+                 (count > 2 && __fraction_of(time[2], 86_400, false))
       date = __at_clock(jd, hour, minute, second, 0, offset, start)
       fraction ? date.__plus(fraction) : date
     end

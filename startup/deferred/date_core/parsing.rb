@@ -18,7 +18,7 @@ class Date
     class << self
       # The Julian day number. A time of day alone means today if `has_time`.
       def day(fields, start, has_time)
-        Arguments.existing(fields && !fields.key?(:leftover))
+        Arguments.existing(fields)
         expand_seconds(fields) if fields[:seconds]
         complete(fields, has_time) unless fields[:jd] || (fields[:year] && fields[:mon] && fields[:mday])
         Arguments.existing(fields[:jd] || resolve(fields, start))
@@ -88,7 +88,7 @@ class Date
 
   class << self
     def _strptime(string, format = "%F") = Primitive.date_strptime(string, format)
-    def _parse(string, complete_year = true, limit: 128) = FreeText.new(Fields.text(string, limit)).fields(complete_year)
+    def _parse(string, widen_year = true, limit: 128) = FreeText.new(Fields.text(string, limit)).fields(widen_year)
     def _iso8601(string, limit: 128) = Standards.fields(string, limit, Standards::ISO8601, 69)
     def _rfc3339(string, limit: 128) = Standards.fields(string, limit, Standards::RFC3339, nil)
     def _xmlschema(string, limit: 128) = Standards.fields(string, limit, Standards::XMLSCHEMA, nil)
@@ -99,8 +99,8 @@ class Date
 
     def strptime(string = "-4712-01-01", format = "%F", start = ITALY) = __from(Date._strptime(string, format), start)
 
-    def parse(string = "-4712-01-01", complete_year = true, start = ITALY, limit: 128)
-      __from(FreeText.new(Fields.text(string, limit)).fields(complete_year), start)
+    def parse(string = "-4712-01-01", widen_year = true, start = ITALY, limit: 128)
+      __from(FreeText.new(Fields.text(string, limit)).fields(widen_year), start)
     end
 
     def iso8601(string = "-4712-01-01", start = ITALY, limit: 128) = __from(_iso8601(string, limit:), start)

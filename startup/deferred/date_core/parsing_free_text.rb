@@ -19,16 +19,16 @@ class Date
       @year_is_exact = @before_christ = false
     end
 
-    def fields(complete_year)
+    def fields(widen_year)
       unless timestamp
         @text = without_noise
         weekday
         time
         day_then_month || month_then_day || dashed || japanese || dashed_with_name || slashed || dotted ||
-          lone_field || week_date || partial_date || run_of_digits
+          week_date || partial_date || lone_field || run_of_digits
         @before_christ = true if cut(/\b(bc\b|bce\b|b\.c\.|b\.c\.e\.)/i)
         leftover_number
-        %i[cwyear year].each { settle_year(it, complete_year) }
+        %i[cwyear year].each { settle_year(it, widen_year) }
       end
       @fields[:offset] ||= Primitive.date_zone_offset(@fields[:zone]) if @fields[:zone]
       @fields
@@ -43,6 +43,8 @@ class Date
     def set_all(names, texts) = texts && names.each_with_index { |name, index| set(name, texts[index]) }
 
     def without_noise
+      return @text.tr("^+',./:@a-zA-Z0-9[]-", " ").squeeze(" ") if @text.ascii_only?
+
       noise = %r{[^-+',./:@[:alnum:]\[\]]}
       @text.each_char.map { noise.match?(it) ? " " : it }.join.squeeze(" ")
     end
@@ -135,8 +137,7 @@ class Date
 
     def partial_date
       set_all(%i[mon mday], cut(/--(\d\d)?-(\d\d)\b/) || cut(/--(\d\d)(\d\d)?\b/)) ||
-        (!@text.match?(/[,.](?:\d\d|\d{4})-\d{3}\b/) && set_all(%i[year yday], cut(/\b(\d\d|\d{4})-(\d{3})\b/))) ||
-        (!@text.match?(/\d-\d{3}\b/) && set_all(%i[yday], cut(/\B-(\d{3})\b/)))
+        (!@text.match?(/[,.](?:\d\d|\d{4})-\d{3}\b/) && set_all(%i[year yday], cut(/\b(\d\d|\d{4})-(\d{3})\b/)))
     end
 
     def lone_field
@@ -164,7 +165,7 @@ class Date
       digits_zone(zone) if zone
     end
 
-    def pairs(digits, names) = names.each_with_index { |name, index| set(name, digits[index * 2, 2]) if digits[index * 2] }
+    def pairs(digits, names) = names.first(digits.size / 2).each_with_index { |name, at| set(name, digits[at * 2, 2]) }
 
     def digits_from_start(sign, digits)
       case digits.size
@@ -209,11 +210,11 @@ class Date
       @fields[:hour] = number if @fields[:mday] && !@fields[:hour] && number <= 24
     end
 
-    def settle_year(name, complete_year)
+    def settle_year(name, widen_year)
       year = @fields[name] or return
       if @before_christ
         @fields[name] = 1 - year
-      elsif complete_year && !@year_is_exact && year.between?(0, 99)
+      elsif widen_year && !@year_is_exact && year.between?(0, 99)
         @fields[name] = Fields.full_year(year)
       end
     end

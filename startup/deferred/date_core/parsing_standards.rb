@@ -11,11 +11,12 @@ class Date
     extended_time = "(?<hour>\\d\\d):(?<min>\\d\\d)(?::#{iso_seconds})?#{iso_zone[":"]}"
     basic_time = "(?<hour>\\d\\d)(?<min>\\d\\d)(?:#{iso_seconds})?#{iso_zone[""]}"
     extended_dates = [
-      '(?<year>[-+]?\d{2,})-(?<mon>\d\d)(?:-(?<mday>\d\d))?', '--(?<mon>\d\d)(?:-(?<mday>\d\d))?', '---(?<mday>\d\d)',
+      '(?<year>[-+]?\d{2,})-(?<mon>\d\d)?(?:-(?<mday>\d\d))?', '--(?<mon>\d\d)(?:-(?<mday>\d\d))?', '---(?<mday>\d\d)',
       '(?<year>[-+]?\d{2,})?-(?<yday>\d{3})', '(?<cwyear>\d{4}|\d\d)?-w(?<cweek>\d\d)-(?<cwday>\d)', '-w-(?<cwday>\d)'
     ]
     basic_dates = [
-      '(?:(?<year>[-+]?(?:\d{4}|\d\d))|--)(?:(?<mon>\d\d)|-)(?<mday>\d\d)', '(?<year>[-+]?(?:\d{4}|\d\d))(?<yday>\d{3})',
+      '(?:(?<year>[-+]?(?:\d{4}|\d\d))|--)(?:(?<mon>\d\d)|-)(?<mday>\d\d)',
+      '(?<year>[-+]?(?:\d{4}|\d\d))(?<yday>\d{3})',
       '(?<cwyear>\d{4}|\d\d)w(?<cweek>\d\d)(?<cwday>\d)', '-w(?:(?<cweek>\d\d)|-)(?<cwday>\d)'
     ]
 

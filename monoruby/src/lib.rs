@@ -62,3 +62,25 @@ pub fn host_backend() -> Box<dyn Backend> {
 pub fn host_backend() -> Box<dyn Backend> {
     Box::new(asm_arm64::Arm64Backend::new())
 }
+
+#[cfg(test)]
+mod tests {
+    use monoruby_vm::{BUILTINS, Placement};
+
+    /// A primitive is looked up only when it is called, so nothing else notices a missing one.
+    #[test]
+    fn every_primitive_that_startup_code_calls_exists() {
+        let primitives = BUILTINS.iter().filter(|builtin| builtin.placement == Placement::Primitive);
+        let known: Vec<&str> = primitives.flat_map(|primitive| primitive.names).copied().collect();
+        let mut missing = Vec::new();
+        for &(path, _, text) in super::STARTUP.files {
+            for call in str::from_utf8(text).unwrap().split("Primitive.").skip(1) {
+                let name = call.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
+                if !known.iter().any(|known| known.trim_end_matches(['?', '!']) == name) {
+                    missing.push(format!("{path}: {name}"));
+                }
+            }
+        }
+        assert_eq!(missing, [""; 0]);
+    }
+}

@@ -9,6 +9,7 @@ mod load;
 pub mod os;
 mod process;
 mod program;
+mod ruby_vm;
 pub(crate) mod signal;
 mod startup;
 pub mod time;

@@ -116,6 +116,9 @@ impl Vm {
 
     /// Calls `const_missing`.
     pub fn missing_constant(&mut self, scope: Class, name: Symbol) -> Result<Value> {
+        if name == sym!("RubyVM") {
+            return self.call_primitive(sym!("ruby_vm_stand_in"), &[]);
+        }
         if self.has_custom_const_missing(scope) {
             return self.send(scope.value(), sym!("const_missing"), &[name.into()]);
         }

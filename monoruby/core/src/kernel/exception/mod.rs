@@ -153,6 +153,17 @@ pub(super) fn raise_from_caller(vm: &mut Vm, exception: Value) -> Raised {
         let frames = vm.capture_backtrace();
         frames.get_mut(vm).0.remove(0);
         vm.set_field(exception, sym!("%frames"), frames.value());
+        if let Err(raised) = call_overridden_set_backtrace(vm, exception) {
+            return raised;
+        }
     }
     vm.raise(exception)
+}
+
+fn call_overridden_set_backtrace(vm: &mut Vm, exception: Value) -> Result<()> {
+    if vm.method_of(exception, sym!("set_backtrace")).is_some_and(|method| !method.is_builtin()) {
+        let lines = vm.send(exception, sym!("backtrace"), &[])?;
+        vm.send(exception, sym!("set_backtrace"), &[lines])?;
+    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! `puts`, `print` and `p`. They go through the receiver's `write`, and skip the call while that is the builtin.
 
-use monoruby_vm::{Array, Conversion, RString, Result, Value, Vm, ruby_method, sym};
+use monoruby_vm::{Array, Conversion, RString, Result, Value, Vm, primitive, ruby_method, sym};
 
 use super::globals::IoGlobals;
 use super::write::flush;
@@ -91,11 +91,13 @@ pub fn print_with(vm: &mut Vm, output: Value, objects: &[Value], write: TextWrit
 }
 
 #[ruby_method("IO", "puts")]
+#[primitive("io_puts")]
 fn puts(vm: &mut Vm, this: Value, objects: &[Value]) -> Result<()> {
     puts_with(vm, this, objects, write_text)
 }
 
 #[ruby_method("IO", "print")]
+#[primitive("io_print")]
 fn print(vm: &mut Vm, this: Value, objects: &[Value]) -> Result<()> {
     print_with(vm, this, objects, write_text)
 }

@@ -52,7 +52,6 @@ SPELLINGS = {
   "define_method" => "value = stepper.defined(value, index)",
   "method_missing" => "value = stepper.missing(value, index)",
   "Method#call" => "value = method.call(value, index)",
-  "Method made in the loop" => "value = stepper.method(:step).call(value, index)",
   "super" => "value = heir.step(value, index)",
   "two results" => "value, last = stepper.two_results(value, index)",
   "&block" => "value = stepper.passing(value, index) { |a, b| stepper.step(a, b) }",

@@ -29,8 +29,9 @@ impl Listing {
 pub fn ir(vm: &Vm, Compilation { graph, .. }: &Compilation) -> Vec<Line> {
     let callees: IndexMap<_, _> = (graph.blocks.iter().flat_map(|block| &block.nodes))
         .filter_map(|&val| match graph[val].op {
-            Op::Call { target: Callable::Routine(routine), .. } => {
-                Some(((graph[val].origin, routine.name), RustCallee::of(graph, routine, &graph[val].args)))
+            Op::Call { target, .. } => {
+                let word = if let Callable::Routine(routine) = target { routine.name } else { "builtin" };
+                Some(((graph[val].origin, word), RustCallee::of(graph, target, &graph[val].args)?))
             }
             _ => None,
         })

@@ -130,7 +130,8 @@ pub fn broken(vm: &Vm, assumption: Assumption) -> String {
         Assumption::FieldType { shape, name, .. } => {
             format!("{name} of {} got a value of another class", vm.describe_class(vm.shapes[shape].class))
         }
-        Assumption::Hierarchy => "a module was included or prepended".into(),
+        Assumption::Outside { .. } => "a module was included or prepended".into(),
+        Assumption::ClassVariable { name, .. } => format!("class variable {name} was added or removed"),
         Assumption::Unexposed(code) => format!("binding or eval exposed the locals of {}", code.label()),
     }
 }
@@ -151,7 +152,8 @@ pub fn discard_kind(cause: Cause) -> &'static str {
         Cause::Broken(Assumption::Call { .. } | Assumption::Method { .. } | Assumption::Switch(_)) => "method changed",
         Cause::Broken(Assumption::Constant { .. }) => "constant changed",
         Cause::Broken(Assumption::FieldType { .. }) => "field type changed",
-        Cause::Broken(Assumption::Hierarchy) => "ancestors changed",
+        Cause::Broken(Assumption::Outside { .. }) => "ancestors changed",
+        Cause::Broken(Assumption::ClassVariable { .. }) => "class variable moved",
         Cause::Broken(Assumption::Unexposed(_)) | Cause::FrameNeeded(_) => "frame needed",
         Cause::Broken(_) => "object or variable changed",
     }

@@ -2,7 +2,7 @@
 //! one method or constant invalidates only the code that would now get another answer.
 
 use monoruby_vm::bytecode::Op;
-use monoruby_vm::{Change, Class, Code, FieldId, Method, ShapeId, Site, Symbol, Value, Vm, sym};
+use monoruby_vm::{Array, Change, Class, Code, FieldId, Method, ShapeId, Site, Symbol, Value, Vm, sym};
 
 #[derive(Clone, Copy)]
 pub enum Assumption {
@@ -35,7 +35,17 @@ pub enum Assumption {
         shape: ShapeId,
         name: Symbol,
     },
-    Hierarchy,
+    /// The class does not have the module among its ancestors.
+    Outside {
+        class: Class,
+        module: Class,
+    },
+    /// The class variable, as seen from `scope`, is in this cell.
+    ClassVariable {
+        scope: Class,
+        name: Symbol,
+        cell: Array,
+    },
     Unexposed(&'static Code),
 }
 
@@ -58,7 +68,8 @@ impl Assumption {
             Assumption::Global(name) => Change::Global(name),
             Assumption::StableShape(shape) => Change::ShapeLeft(shape),
             Assumption::FieldType { field, .. } => Change::FieldWidened(field),
-            Assumption::Hierarchy => Change::Hierarchy,
+            Assumption::Outside { module, .. } => Change::MixedIn(module),
+            Assumption::ClassVariable { name, .. } => Change::ClassVariable(name),
             Assumption::Unexposed(code) => Change::Exposed(code),
         }
     }
@@ -69,7 +80,9 @@ impl Assumption {
         let (one, other) = match *self {
             Assumption::Call { site, class, .. } if site.resolves_plainly() => (address(class), 0),
             Assumption::Call { site, class, .. } => (address(class), std::ptr::from_ref(site) as usize),
-            Assumption::Method { class, .. } => (address(class), 0),
+            Assumption::Method { class, .. }
+            | Assumption::Outside { class, .. }
+            | Assumption::ClassVariable { scope: class, .. } => (address(class), 0),
             Assumption::Constant { code, scope, .. } => {
                 (scope.map_or(0, address), std::ptr::from_ref(code.scope) as usize)
             }
@@ -90,6 +103,8 @@ impl Assumption {
             Assumption::Method { class, name, method } => same(method, vm.find_method(class, name)),
             Assumption::Constant { code, scope, name, value } => constant_value(vm, code, scope, name) == Some(value),
             Assumption::Switch(site) => matches!(site.op, Op::Switch(switch) if vm.switch_is_valid(site.code, switch)),
+            Assumption::Outside { class, module } => !class.inherits(module),
+            Assumption::ClassVariable { scope, name, cell } => scope.variable_cell(name).is_some_and(|it| it.1 == cell),
             _ => false,
         }
     }

@@ -131,6 +131,13 @@ routines! {
         }
     }
 
+    catch_return = fn run(vm, env: Env) -> Value {
+        match vm.unwinding {
+            Unwind::Return { target, value } if target == env => value,
+            _ => Value::UNDEFINED,
+        }
+    }
+
     enter_handler = fn run(vm, held: Value) -> Value {
         vm.enter_handler(held)
     }

@@ -47,7 +47,7 @@ pub fn boot(vm: &mut Vm) -> Result<()> {
         monoruby_core::install(vm);
         STARTUP.run(vm)
     })?;
-    vm.booted = true;
+    (vm.booted, vm.has_started) = (true, true);
     Ok(())
 }
 

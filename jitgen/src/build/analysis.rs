@@ -14,6 +14,8 @@ pub struct Analysis {
     loop_ends: HashMap<Pc, Pc>,
     /// The locals that a nested block assigns.
     assigned_by_blocks: Vec<bool>,
+    /// Whether a nested block has a `return`.
+    pub blocks_return: bool,
 }
 
 impl Analysis {
@@ -27,6 +29,7 @@ impl Analysis {
             is_target: vec![false; function.ops.len() + 1],
             loop_ends: HashMap::new(),
             assigned_by_blocks: vec![false; first_temporary.into()],
+            blocks_return: false,
         };
         for (pc, op) in (0..).zip(&function.ops) {
             analysis.is_target[pc as usize] |= matches!(op, Op::Loop);
@@ -37,22 +40,23 @@ impl Analysis {
                 }
             });
         }
-        analysis.find_assignments_by_blocks(function, 1);
+        analysis.survey_blocks(function, 1);
         while analysis.propagate_liveness(function) {}
         analysis
     }
 
-    fn find_assignments_by_blocks(&mut self, function: &Function, nesting: u16) {
+    fn survey_blocks(&mut self, function: &Function, nesting: u16) {
         for child in function.ops.iter().filter_map(Op::closure) {
             let block = function.children[child.0 as usize].get();
             for op in &block.ops {
+                self.blocks_return |= matches!(op, Op::ReturnFromMethod { .. });
                 if let Op::SetOuter { depth, local, .. } = *op
                     && depth == nesting
                 {
                     self.assigned_by_blocks[local.index()] = true;
                 }
             }
-            self.find_assignments_by_blocks(block, nesting + 1);
+            self.survey_blocks(block, nesting + 1);
         }
     }
 

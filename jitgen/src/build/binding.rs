@@ -1,15 +1,17 @@
 //! Matching arguments to parameters while compiling. What cannot be matched here is declined, for the VM to match.
 
 use monoruby_vm::bytecode::KeywordRest;
-use monoruby_vm::{ArrayCell, Code, ShapeId, Value};
+use monoruby_vm::{ArrayCell, Code, Hash, Kind, ShapeId, Site, Target, Value};
 
 use super::calls::CallInfo;
 use super::facts::Location;
 use super::paths::Condition;
 use super::{Builder, Flow};
-use crate::ir::{Check, Field, Kinds, Reason, Val};
+use crate::ir::{Check, Field, Kinds, Reason, Type, Val};
 use crate::lessons::Lessons;
-use crate::machine::Comparison;
+use crate::machine::{BinaryOp, Comparison};
+
+const MAX_SPLAT: usize = 8;
 
 impl Builder<'_> {
     /// `self` and the value of each parameter. Methods and lambdas are `strict`.
@@ -83,15 +85,43 @@ impl Builder<'_> {
         indices.into_iter().map(|index| self.element(array, index)).collect()
     }
 
-    /// The elements of an Array whose length this path knows, unless the last could be a Hash of keywords.
+    /// The elements of an Array whose length this path knows.
     pub(super) fn known_elements(&mut self, array: Val) -> Option<Vec<Val>> {
         let length = self.path.facts.content(Location { field: Field::Length, base: array, index: None })?;
-        let length = self.known_fixnum(length).filter(|&length| length <= 8)?;
-        let elements = (self.known_shape(array)? == ShapeId::ARRAY).then(|| self.elements(array, 0..length))?;
-        let could_be_hash = |this: &mut Self, last| {
-            this.kinds(last).overlaps(Kinds::OBJECT)
-                && this.known_shape(last).is_none_or(|it| it.kind() == monoruby_vm::Kind::Hash)
+        let length = self.known_fixnum(length).filter(|&length| length <= MAX_SPLAT as i64)?;
+        (self.known_shape(array)? == ShapeId::ARRAY).then(|| self.elements(array, 0..length))
+    }
+
+    /// The arguments that `*array` stands for. `None` if its length is not known, and has varied at this site.
+    pub(super) fn splat(&mut self, site: &Site, array: Val) -> Flow<Option<Vec<Val>>> {
+        let mut lengths = site
+            .targets()
+            .into_iter()
+            .filter_map(|it| if let Target::Length(length) = it.0 { Some(length) } else { None });
+        let elements = match (self.known_elements(array), lengths.next(), lengths.next()) {
+            (Some(elements), ..) => elements,
+            (None, Some(length @ ..=MAX_SPLAT), None) => {
+                self.require_usual(self.has_shape(array, ShapeId::ARRAY))?;
+                let is_usual =
+                    Condition::words(Comparison::Equal, self.load(Field::Length, array), self.fixnum(length as i64));
+                self.require_usual(is_usual)?;
+                self.elements(array, 0..length as i64)
+            }
+            _ => return Ok(None),
         };
-        elements.last().is_none_or(|&last| !could_be_hash(self, last)).then_some(elements)
+        elements.last().map_or(Ok(()), |&last| self.require_positional(last))?;
+        Ok(Some(elements))
+    }
+
+    /// Requires that the last value of a splat is not a Hash that stands for keywords.
+    pub(super) fn require_positional(&mut self, last: Val) -> Flow<()> {
+        if !self.kinds(last).overlaps(Kinds::OBJECT) || self.known_shape(last).is_some_and(|it| it.kind() != Kind::Hash)
+        {
+            return Ok(());
+        }
+        let (header, (mask, flagged)) = (self.load_header(Field::Header, last), Hash::KEYWORDS_HEADER);
+        let (bits, flagged) =
+            (self.binary_with(BinaryOp::And, header, mask as i64, Type::WORD), self.word(flagged as i64));
+        self.require_usual(Condition::words(Comparison::NotEqual, bits, flagged))
     }
 }

@@ -6,12 +6,12 @@ use monoruby_vm::{Code, Target};
 use super::calls::CallInfo;
 use super::frames::{Invocation, Scope};
 use super::paths::Condition;
-use super::{Builder, Ended, Flow};
+use super::{Builder, Flow};
 use crate::ir::{Field, Kinds, Op, Reason, Type, Val};
 use crate::machine::Comparison;
 use crate::runtime;
 
-/// A site that has called more blocks than this calls them all through the runtime.
+/// A site that has called more blocks than this has a case for none of them.
 const MAX_BLOCK_CASES: usize = 4;
 
 impl Builder<'_> {
@@ -51,7 +51,7 @@ impl Builder<'_> {
             });
         let seen: Vec<_> = seen.collect();
         if info.forwarded || seen.is_empty() || seen.len() > MAX_BLOCK_CASES {
-            return Err(self.decline());
+            return self.call_any_closure(closure, info);
         }
         self.require_usual(!Condition::is(closure, Kinds::FALSY))?;
         let actual = self.load(Field::ProcCode, closure);
@@ -133,16 +133,6 @@ impl Builder<'_> {
         }
     }
 
-    /// Whether unwinding out of the frames from this index on would run any handler.
-    fn has_handlers_from(&self, index: usize) -> bool {
-        let acts = |action| !matches!(action, monoruby_vm::bytecode::HandlerAction::Rescue { .. });
-        self.frames[index..].iter().any(|frame| frame.layout.code.function().handlers_at(frame.pc).any(acts))
-    }
-
-    fn return_directly(&mut self, index: usize, value: Val) -> Flow<Val> {
-        Err(if self.has_handlers_from(index) { self.leave(Reason::Unwinding) } else { self.return_from(index, value) })
-    }
-
     /// Returns from the nearest lambda or method at or around `scope`. The path always ends.
     pub(super) fn return_through(&mut self, scope: Scope, value: Val) -> Flow<Val> {
         let index = match scope {
@@ -150,10 +140,10 @@ impl Builder<'_> {
             Scope::Inlined(index) => index,
         };
         match self.frames[index].layout.code.function().kind {
-            FunctionKind::Method => self.return_directly(index, value),
+            FunctionKind::Method => Err(self.depart(index, None, value)),
             FunctionKind::Block => self.by_kind_of_block(
                 index,
-                |this| this.return_directly(index, value),
+                |this| Err(this.depart(index, None, value)),
                 |this| {
                     let outer = this.enclosing(scope);
                     this.return_through(outer, value)
@@ -174,14 +164,13 @@ impl Builder<'_> {
             Scope::Inlined(owner) => {
                 let (code, pc) = (this.frames[owner].layout.code, this.frames[owner].pc);
                 let call_is_running = code.op(pc).closure().is_some_and(|body| code.block(this.vm, body) == block);
-                if !call_is_running || this.has_handlers_from(owner + 1) {
-                    return Err(this.leave(Reason::Unwinding));
-                }
-                let path = this.unwind_to(owner, value);
-                this.frames[owner].breaks.push(path);
-                Err(Ended)
+                Err(if call_is_running {
+                    this.depart(owner, Some(block), value)
+                } else {
+                    this.leave(Reason::Unwinding)
+                })
             }
         };
-        self.by_kind_of_block(index, |this| this.return_directly(index, value), as_block)
+        self.by_kind_of_block(index, |this| Err(this.depart(index, None, value)), as_block)
     }
 }

@@ -1,12 +1,12 @@
 //! Calls: finding the method for each shape that a site has seen, and choosing how to reach it.
 
-use monoruby_vm::bytecode::{ArgumentKind, BlockArgument, Call, CallStyle, Callee, Helper};
-use monoruby_vm::{Class, Intrinsic, Method, MethodBody, ShapeId, Site, Symbol, TypeSet, Visibility};
+use monoruby_vm::bytecode::{ArgumentKind, BlockArgument, Call, CallStyle, Callee};
+use monoruby_vm::{Args, Class, Intrinsic, Method, MethodBody, ShapeId, Site, Symbol, TypeSet, Value, Visibility, sym};
 
 use super::frames::Invocation;
 use super::{Builder, Flow};
 use crate::dependencies::Assumption;
-use crate::ir::{Callable, Kinds, Reason, Val};
+use crate::ir::{BuiltinMethod, Callable, Reason, Val};
 use crate::runtime;
 
 /// A call whose splats, if it had any, have been expanded.
@@ -89,7 +89,7 @@ impl Builder<'_> {
             match argument.kind {
                 ArgumentKind::Positional => info.args.push(value),
                 ArgumentKind::Keyword(name) => info.keywords.push((site.code.name(name), value)),
-                ArgumentKind::Splat => match self.known_elements(value) {
+                ArgumentKind::Splat => match self.splat(site, value)? {
                     Some(elements) => info.args.extend(elements),
                     None if values.len() == 1 => splat = Some(value),
                     None => return Err(self.decline()),
@@ -109,25 +109,49 @@ impl Builder<'_> {
             Callee::Primitive(name) => self.call_primitive(site.code.name(name), info),
             Callee::Method { .. } | Callee::Super { .. } => {
                 let shapes = self.shapes_to_dispatch(site);
-                self.dispatch(info.receiver, &shapes, site.megamorphic.get(), Reason::Receiver, |this, shape| {
-                    let method = this.resolve(site, shape);
-                    match (this.or_decline(method)?, splat) {
-                        (method, None) => this.call_method(method, &info),
-                        (method, Some(array)) if method.intrinsic() == Some(Intrinsic::Send) => {
-                            this.send_splat(array, &info)
-                        }
-                        _ => Err(this.decline()),
-                    }
-                })
+                let by_shape = |this: &mut Self| {
+                    this.dispatch(info.receiver, &shapes, site.megamorphic.get(), Reason::Receiver, |this, shape| {
+                        this.call_on_shape(shape, splat, &info)
+                    })
+                };
+                let is_plain = call.args.iter().all(|argument| argument.kind == ArgumentKind::Positional);
+                if site.megamorphic.get() && is_plain && self.known_shape(info.receiver).is_none() {
+                    return self.with_fallback(by_shape, |this| this.call_by_table(&info));
+                }
+                by_shape(self)
             }
         }
     }
 
+    /// `splat` is the call's only argument, if that is a splat of unknown length.
+    fn call_on_shape(&mut self, shape: ShapeId, splat: Option<Val>, info: &CallInfo) -> Flow<Val> {
+        let site = info.site;
+        match (self.resolve(site, shape), splat, site.call().callee) {
+            (Some(method), None, _) => self.call_method(method, info),
+            (Some(method), Some(array), _) if method.intrinsic() == Some(Intrinsic::Send) => {
+                self.send_splat(array, info)
+            }
+            (None, None, Callee::Method { name, .. }) if site.resolves_plainly() => {
+                self.call_missing(site.code.name(name), info)
+            }
+            _ => Err(self.decline()),
+        }
+    }
+
+    /// Calls the program's `method_missing`, if the receiver has no method of this name.
+    pub(super) fn call_missing(&mut self, name: Symbol, info: &CallInfo) -> Flow<Val> {
+        let shape = self.known_shape(info.receiver).filter(|&shape| self.assume_method(shape, name).is_none());
+        let handler = shape.and_then(|shape| self.assume_method(shape, sym!("method_missing")));
+        let handler = self.or_decline(handler.filter(|handler| !handler.is_builtin()))?;
+        let args = [self.constant(name)].into_iter().chain(info.args.iter().copied()).collect();
+        self.call_method(handler, &CallInfo { args, types: Vec::new(), forwarded: true, ..info.clone() })
+    }
+
     /// Where a site has seen too many shapes, those that it saw first are worth a case only if they are common.
-    fn shapes_to_dispatch(&self, site: &Site) -> Vec<(ShapeId, u32)> {
+    pub(super) fn shapes_to_dispatch(&self, site: &Site) -> Vec<(ShapeId, u32)> {
         let mut shapes = self.likely_shapes(site);
         if site.megamorphic.get() {
-            let total: u64 = shapes.iter().map(|case| u64::from(case.1)).sum();
+            let total: u64 = shapes.iter().map(|case| case.1).chain([site.other_visits.get()]).map(u64::from).sum();
             shapes.retain(|case| u64::from(case.1) * 8 > total);
         }
         shapes
@@ -167,27 +191,9 @@ impl Builder<'_> {
     fn call_primitive(&mut self, name: Symbol, info: CallInfo) -> Flow<Val> {
         let method = self.vm.find_primitive(name).filter(|_| info.keywords.is_empty());
         let method = self.or_decline(method)?;
-        let fast = |this: &mut Self| match (method.intrinsic(), &info.args[..]) {
-            (None, &[first, last, excludes_end]) if name.bytes() == Helper::BuildRange.name().as_bytes() => {
-                this.require(super::paths::Condition::is(first, Kinds::FIXNUM), Reason::Unusual, true)?;
-                this.require(
-                    super::paths::Condition::is(last, Kinds::FIXNUM),
-                    Reason::Unusual,
-                    this.lessons().saw_unusual_operands(),
-                )?;
-                Ok(this.allocate_range(first, last, excludes_end))
-            }
-            (Some(intrinsic), &[receiver, ref args @ ..]) => {
-                let inner = CallInfo { receiver, args: args.to_vec(), ..info.clone() };
-                if matches!(intrinsic, Intrinsic::Identical | Intrinsic::IsA) {
-                    return this.intrinsic(intrinsic, method, &inner);
-                }
-                let shapes = this.shapes_to_dispatch(info.site);
-                this.dispatch(receiver, &shapes, info.site.megamorphic.get(), Reason::Operand, |this, _| {
-                    this.intrinsic(intrinsic, method, &inner)
-                })
-            }
-            _ => Err(this.decline()),
+        let fast = |this: &mut Self| {
+            let intrinsic = this.or_decline(method.intrinsic())?;
+            this.primitive_intrinsic(intrinsic, method, &info)
         };
         self.with_fallback(fast, |this| this.call_through_runtime(method, &info))
     }
@@ -225,6 +231,14 @@ impl Builder<'_> {
     fn call_through_runtime(&mut self, method: &'static Method, info: &CallInfo) -> Flow<Val> {
         if !info.keywords.is_empty() {
             return Err(self.decline());
+        }
+        if let (MethodBody::Native(builtin), None) = (method.body, info.via) {
+            let mut registers =
+                vec![info.receiver, info.block, self.word(Args::raw_count(info.args.len(), false) as i64)];
+            // Even an empty slice needs an aligned address.
+            registers.extend(info.args.is_empty().then(|| self.word(align_of::<Value>() as i64)));
+            let target = Callable::Builtin(BuiltinMethod(method, builtin.entry as usize));
+            return Ok(self.call(target, &registers, &info.args, builtin.has_frame().then_some(method)));
         }
         let registers = [self.address(method), info.block, self.word(info.args.len() as i64)];
         let values: Vec<_> = [info.receiver].into_iter().chain(info.args.iter().copied()).collect();

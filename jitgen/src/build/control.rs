@@ -19,6 +19,7 @@ use crate::runtime;
 /// Bounds the estimate of a loop's iterations for each entry.
 const MAX_TRIPS: f32 = 1000.0;
 
+#[derive(Clone)]
 pub struct OpenLoop {
     pub header: BlockId,
     /// Each phi with its slot.
@@ -37,9 +38,13 @@ impl Builder<'_> {
         let path = self.take_path();
         self.frame_mut().pending.insert(start, vec![path]);
         while let Some((pc, paths)) = self.next_pending() {
-            self.frame_mut().pc = pc;
-            let _ = self.merge(paths).and_then(|()| self.build_run());
+            self.build_from(pc, paths);
         }
+    }
+
+    pub(super) fn build_from(&mut self, pc: Pc, paths: Vec<Path>) {
+        self.frame_mut().pc = pc;
+        let _ = self.merge(paths).and_then(|()| self.build_run());
     }
 
     fn next_pending(&mut self) -> Option<(Pc, Vec<Path>)> {
@@ -134,6 +139,7 @@ impl Builder<'_> {
             }
             Bytecode::Rethrow { src } => {
                 let held = self.read(Operand::Reg(src));
+                self.resume_departure(held).map_or(Ok(()), Err)?;
                 return self.unwind_through_runtime(runtime::rethrow(), &[held]).map(drop);
             }
             Bytecode::EndOnce { .. } => return Err(self.leave(Reason::Unreached)),

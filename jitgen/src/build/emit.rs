@@ -82,6 +82,10 @@ impl Builder<'_> {
         self.graph.known_value(val)?.as_fixnum()
     }
 
+    pub(super) fn known_symbol(&self, val: Val) -> Option<monoruby_vm::Symbol> {
+        self.graph.known_value(val)?.as_symbol()
+    }
+
     /// `val` as `base + offset`, where that cannot have overflowed or wraps as a word does.
     pub(super) fn split_offset(&self, val: Val) -> (Val, i64) {
         match (self.graph[val].op, &self.graph[val].args[..]) {

@@ -187,8 +187,15 @@ impl Builder<'_> {
         Ended
     }
 
+    /// Ends the current path by leaving the call that the frame at this index is making.
+    pub(super) fn break_to(&mut self, index: usize, value: Val) -> Ended {
+        let path = self.unwind_to(index, value);
+        self.frames[index].breaks.push(path);
+        Ended
+    }
+
     /// The current path without the frames inside the one at `index`, carrying `value`.
-    pub(super) fn unwind_to(&mut self, index: usize, value: Val) -> Path {
+    fn unwind_to(&mut self, index: usize, value: Val) -> Path {
         self.check_outlives(value, index);
         let mut path = self.take_path();
         path.slots.truncate(self.frames[index].layout.end());
@@ -196,7 +203,7 @@ impl Builder<'_> {
     }
 
     /// A virtual closure can go only where its frame is still there to rebuild it from.
-    fn check_outlives(&mut self, value: Val, destination: usize) {
+    pub(super) fn check_outlives(&mut self, value: Val, destination: usize) {
         if let Op::VirtualClosure(closure) = self.graph[value].op
             && !self.frames[..=destination].iter().any(|frame| frame.id == closure.frame)
         {
@@ -279,7 +286,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn make_closure(&mut self, body: ChildId, lambda: bool) -> Val {
-        let closure = Closure { frame: self.frame().id, code: self.code().block(self.vm, body), lambda };
+        let closure =
+            Closure { frame: self.frame().id, code: self.code().block(self.vm, body), lambda, block: self.path.block };
         let val = if self.escapes.real_closures.contains(&(self.frame_keys[closure.frame.index()], closure.code)) {
             let env = self.path.slots[self.frame().layout.env_slot()];
             let body = [self.address(closure.code), env, self.receiver(), self.word(0), self.word(lambda.into())];
@@ -316,6 +324,10 @@ impl Builder<'_> {
                     *slot = Val::DEAD;
                 }
             }
+        }
+        if !self.departures.is_empty() {
+            let entries: Vec<_> = slots.iter().filter_map(|held| Some([*held, *self.departures.get(held)?])).collect();
+            slots.extend(entries.as_flattened());
         }
         self.graph.states.add(self.origin(), &slots)
     }

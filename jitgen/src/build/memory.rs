@@ -11,6 +11,9 @@ use crate::runtime;
 impl Builder<'_> {
     pub(super) fn load(&mut self, field: Field, base: Val) -> Val {
         if field.is_immutable() {
+            if let Op::Allocate { .. } = self.graph[base].op {
+                return self.graph[base].args[field.offset() as usize / size_of::<Value>()];
+            }
             return self.pure(Op::Load { field, shape: None }, &[base], field.ty());
         }
         if let Some(constant) = self.load_from_frozen(field, base) {

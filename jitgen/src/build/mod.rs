@@ -11,11 +11,13 @@ mod binding;
 mod blocks;
 mod calls;
 mod control;
+mod departures;
 mod emit;
 mod facts;
 mod frames;
 mod inlining;
 mod intrinsics;
+mod megamorphic;
 mod memory;
 mod paths;
 mod unwinding;
@@ -116,6 +118,8 @@ pub(crate) struct Builder<'a> {
     known_procs: HashMap<Val, (&'static Code, bool)>,
     /// For the value of a `&block` parameter, the block.
     blocks_of_procs: HashMap<Val, Val>,
+    /// The value that each virtual unwinding carries.
+    departures: HashMap<Val, Val>,
     /// For a length stored by an append, the array and the node that reserved room.
     appends: HashMap<Val, (Val, Val)>,
 }
@@ -156,6 +160,7 @@ impl<'a> Builder<'a> {
             outlived: Vec::new(),
             known_procs: HashMap::new(),
             blocks_of_procs: HashMap::new(),
+            departures: HashMap::new(),
             appends: HashMap::new(),
         }
     }

@@ -32,36 +32,48 @@ impl Builder<'_> {
         shapes
     }
 
-    fn access_ivar(
-        &mut self,
-        arm: impl FnMut(&mut Self, ShapeId) -> Flow<Val>,
-        general: impl FnOnce(&mut Self, Val) -> Val,
-    ) -> Flow<Val> {
+    fn access_ivar(&mut self, arm: impl FnMut(&mut Self, ShapeId) -> Flow<Val>) -> Flow<Val> {
         let (site, holder) = (self.site()?, self.receiver());
         let shapes = if site.megamorphic.get() { Vec::new() } else { self.likely_shapes(site) };
+        self.dispatch(holder, &shapes, false, Reason::Receiver, arm)
+    }
+
+    pub(super) fn get_ivar(&mut self, name: Symbol) -> Flow<Val> {
+        let (site, holder) = (self.site()?, self.receiver());
+        let by_shape = |this: &mut Self| this.access_ivar(|this, shape| Ok(this.read_field(holder, shape, name)));
         self.with_fallback(
-            |this| this.dispatch(holder, &shapes, false, Reason::Receiver, arm),
+            |this| this.with_fallback(by_shape, |this| this.get_ivar_by_table(site, holder)),
             |this| {
                 let site = this.address(site);
-                Ok(general(this, site))
+                Ok(this.call_leaf(runtime::get_ivar(), &[site, holder], Type::ANY))
             },
         )
     }
 
-    pub(super) fn get_ivar(&mut self, name: Symbol) -> Flow<Val> {
-        let holder = self.receiver();
-        self.access_ivar(
-            |this, shape| Ok(this.read_field(holder, shape, name)),
-            |this, site| this.call_leaf(runtime::get_ivar(), &[site, holder], Type::ANY),
+    pub(super) fn set_ivar(&mut self, name: Symbol, src: Operand) -> Flow<Val> {
+        let (site, holder, value) = (self.site()?, self.receiver(), self.read(src));
+        self.with_fallback(
+            |this| this.access_ivar(|this, shape| this.write_field(holder, shape, name, value)),
+            |this| {
+                let site = this.address(site);
+                Ok(this.call_routine(runtime::set_ivar(), &[site, holder, value], &[]))
+            },
         )
     }
 
-    pub(super) fn set_ivar(&mut self, name: Symbol, src: Operand) -> Flow<Val> {
-        let (holder, value) = (self.receiver(), self.read(src));
-        self.access_ivar(
-            |this, shape| this.write_field(holder, shape, name, value),
-            |this, site| this.call_routine(runtime::set_ivar(), &[site, holder, value], &[]),
-        )
+    /// Reads the class variable that `name` names, or assigns it.
+    pub(super) fn access_class_variable(&mut self, name: Val, assigned: Option<Val>) -> Flow<Val> {
+        let (name, scope) = (self.known_symbol(name), self.code().class_variable_scope());
+        let found = name.zip(scope).and_then(|(name, scope)| Some((name, scope, scope.variable_cell(name)?)));
+        let (name, scope, (holder, cell)) = self.or_decline(found)?;
+        self.assumptions.add(Assumption::ClassVariable { scope, name, cell });
+        let (holder, cell, first) = (self.constant(holder), self.constant(cell), self.fixnum(0));
+        let Some(value) = assigned else { return Ok(self.element(cell, first)) };
+        let is_frozen = self.is_frozen(holder);
+        self.require_usual(!is_frozen)?;
+        let items = self.load(Field::Items, cell);
+        self.store_element(items, first, value);
+        Ok(value)
     }
 
     fn access_name(&mut self, operand: Option<Val>) -> Flow<Val> {

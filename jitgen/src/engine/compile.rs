@@ -7,7 +7,7 @@ use std::time::Instant;
 use monoruby_vm::Vm;
 
 use super::unit::{self, Unit};
-use super::{Compilation, Engine, Obstacle, deopt};
+use super::{Compilation, Engine, Obstacle, SITE_RUN, deopt};
 use crate::build::{self, Built, EntryPoint};
 use crate::ir::{Graph, validate};
 use crate::lower::{self, Settings};
@@ -43,7 +43,7 @@ impl Engine {
     pub(super) fn compile(&self, vm: &mut Vm, entry_point: EntryPoint) -> Option<Rc<Unit>> {
         let started = self.observer.is_some().then(Instant::now);
         self.free_invalid_code(vm);
-        let first_site = self.next_site.get();
+        let first_site = (self.site_owners.borrow().len() * SITE_RUN) as u32;
         let stress = self.options.stress.then_some(u64::from(first_site));
         // The graph holds values where the collector does not look.
         let Built { graph, assumptions, keeps_env } = vm.without_collection(|vm| optimize(vm, entry_point, stress));
@@ -53,7 +53,6 @@ impl Engine {
             self.observe(|observer| observer.stayed_interpreted(entry_point, Obstacle::MemoryFull, 0));
             return None;
         };
-        self.next_site.set(first_site + graph.exits.len() as u32 + 1);
         self.observe(|observer| {
             let duration = started.map(|started| started.elapsed()).unwrap_or_default();
             observer.compiled(
@@ -87,6 +86,7 @@ impl Engine {
             constants,
         });
         self.units.borrow_mut().insert(first_site, unit.clone());
+        self.site_owners.borrow_mut().extend(vec![Rc::downgrade(&unit); unit.exits.len() / SITE_RUN + 1]);
         let mut dependents = self.dependents.borrow_mut();
         assumptions.list.into_iter().for_each(|assumption| {
             dependents.entry(assumption.threat()).or_default().push((Rc::downgrade(&unit), assumption))

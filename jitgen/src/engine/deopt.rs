@@ -9,7 +9,8 @@ use std::rc::Rc;
 use monoruby_vm::bytecode::Reg;
 use monoruby_vm::heap::CellKind;
 use monoruby_vm::{
-    Activation, Block, Env, Frame, LiveFrame, Proc, ResumedFrame, Resumption, Value, Vm, from_raw_result, to_raw_result,
+    Activation, Block, Env, Frame, LiveFrame, Proc, ResumedFrame, Resumption, Unwind, Value, Vm, from_raw_result,
+    to_raw_result,
 };
 use smallvec::SmallVec;
 
@@ -83,12 +84,18 @@ impl Stopped {
     }
 
     /// Whether an unwinding could end, or run any code, in one of the frames.
-    fn may_catch(&self) -> bool {
+    fn may_catch(&self, unwinding: Unwind) -> bool {
+        let target = match unwinding {
+            Unwind::Return { target, .. } | Unwind::Break { target, .. } => Some(target),
+            Unwind::Raise(_) | Unwind::Throw { .. } => None,
+        };
         let has_handler = |origin: Origin| {
             self.unit.states.frame(origin.frame).code.function().handlers_at(origin.pc).next().is_some()
         };
         self.unit.entry_point.at_loop.is_some()
-            || self.origins().any(|origin| has_handler(origin) || self.real_env(origin.frame).is_some())
+            || self
+                .origins()
+                .any(|origin| has_handler(origin) || (target.is_some() && self.real_env(origin.frame) == target))
     }
 
     /// Outermost first.
@@ -119,14 +126,30 @@ impl Rebuilder<'_> {
         });
         self.envs.push((origin.frame, env));
         for reg in (0..layout.code.function().register_count).map(Reg) {
-            let val = states.slot(state, layout.slot(reg));
-            let Some(value) = self.value(vm, val) else { continue };
-            if let Location::Closure(_) = stopped.unit.locations[val.index()] {
-                value.as_proc().map(|procedure| Block::from(procedure).to_proc());
+            if let Some(value) = self.captured(vm, states.slot(state, layout.slot(reg))) {
+                env.set(vm, reg, value);
             }
-            env.set(vm, reg, value);
         }
         ResumedFrame { env, pc: origin.pc, via: layout.via, returns_self: layout.returns_self }
+    }
+
+    fn env_of(&self, frame: FrameId) -> Option<Env> {
+        self.envs.iter().find(|it| it.0 == frame).map(|it| it.1)
+    }
+
+    /// What the state lists for a virtual value. Whatever mentions one comes before its own entry.
+    fn entry(&self, val: Val) -> Option<Vec<Val>> {
+        let mut slots = self.stopped.unit.states.slots(self.stopped.exit().state);
+        Some(slots.split_off(slots.iter().rposition(|&slot| slot == val)? + 1))
+    }
+
+    /// A value for Ruby code to hold, which captures the environment of a closure.
+    fn captured(&mut self, vm: &mut Vm, val: Val) -> Option<Value> {
+        let value = self.value(vm, val)?;
+        if let Location::Closure(_) = self.stopped.unit.locations[val.index()] {
+            value.as_proc().map(|procedure| Block::from(procedure).to_proc());
+        }
+        Some(value)
     }
 
     fn value(&mut self, vm: &mut Vm, val: Val) -> Option<Value> {
@@ -137,8 +160,21 @@ impl Rebuilder<'_> {
             Location::Float(offset) => vm.float(f64::from_bits(self.stopped.word_at(offset))),
             Location::ConstantFloat(number) => vm.float(number),
             Location::Closure(closure) => {
-                let env = self.envs.iter().find(|it| it.0 == closure.frame)?.1;
+                let env = self.env_of(closure.frame)?;
                 Proc::new(vm, closure.code, Some(env), env.receiver(), closure.lambda).value()
+            }
+            Location::Unwinding(departure) => {
+                let (target, value) = (self.env_of(departure.frame)?, self.captured(vm, self.entry(val)?[0])?);
+                vm.hold(departure.block.map_or(Unwind::Return { target, value }, |block| Unwind::Break {
+                    target,
+                    block,
+                    value,
+                }))
+            }
+            Location::Lingering => {
+                let [phi, mark, earlier] = *self.entry(val)?.first_chunk()?;
+                let held = self.value(vm, phi)?;
+                if Some(held) == self.stopped.plain_value(mark) { self.captured(vm, earlier)? } else { held }
             }
             Location::Object { words, inner } => self.object(vm, val, words.into(), inner)?,
             _ => return self.stopped.plain_value(val),
@@ -148,9 +184,7 @@ impl Rebuilder<'_> {
     }
 
     fn object(&mut self, vm: &mut Vm, val: Val, words: usize, inner: Option<(u8, u8)>) -> Option<Value> {
-        let slots = self.stopped.unit.states.slots(self.stopped.exit().state);
-        // Whatever mentions an object comes before the object's own entry.
-        let contents = &slots[slots.iter().rposition(|&slot| slot == val)? + 1..][..words];
+        let contents = &self.entry(val)?[..words];
         let cell = vm.allocate(CellKind::Object, words * size_of::<Value>()).cast::<u64>();
         for (at, &word) in contents.iter().enumerate() {
             let pointer =
@@ -175,7 +209,9 @@ pub(super) extern "C" fn handle_exit(vm: &mut Vm, engine: &Engine, activation: *
     // SAFETY: a call's stub has stored its outcome there.
     let outcome = (reason == Reason::AfterCall).then(|| unsafe { Value::from_bits(stopped.word_at(frame::RESULT)) });
     let materialized = engine.take_materialized(&stopped);
-    if outcome == Some(Value::UNDEFINED) && materialized.is_none() && !stopped.may_catch() {
+    if outcome == Some(Value::UNDEFINED) && materialized.is_none() && !stopped.may_catch(vm.unwinding) {
+        // Wherever these are inlined, the unwinding will pass through them.
+        stopped.origins().for_each(|it| stopped.unit.states.frame(it.frame).code.insn(it.pc).note_unwinding());
         unlink(vm, &stopped);
         return Value::UNDEFINED;
     }

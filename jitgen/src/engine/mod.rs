@@ -36,6 +36,8 @@ pub struct Options {
     pub unique_addresses: bool,
 }
 
+const SITE_RUN: usize = 32;
+
 type Dependents = Vec<(Weak<Unit>, Assumption)>;
 
 /// No borrow of a field is held while Ruby code runs or the collector may.
@@ -49,7 +51,8 @@ pub struct Engine {
     units: RefCell<BTreeMap<u32, Rc<Unit>>>,
     /// Those of `units` that wait to be freed.
     invalid: RefCell<Vec<u32>>,
-    next_site: Cell<u32>,
+    /// The unit of each run of [`SITE_RUN`] numbers, since every walk of the stack asks.
+    site_owners: RefCell<Vec<Weak<Unit>>>,
     histories: RefCell<HashMap<Account, History>>,
     dependents: RefCell<HashMap<Change, Dependents>>,
     /// Frames that were rebuilt for a builtin, by their activation and its unit.
@@ -78,7 +81,7 @@ impl Engine {
             memory: RefCell::new(memory),
             units: RefCell::default(),
             invalid: RefCell::default(),
-            next_site: Cell::new(0),
+            site_owners: RefCell::default(),
             histories: RefCell::default(),
             dependents: RefCell::default(),
             materialized: RefCell::default(),
@@ -96,7 +99,7 @@ impl Engine {
     }
 
     fn unit_with_site(&self, site: u32) -> Rc<Unit> {
-        self.units.borrow().range(..=site).next_back().expect("code on a stack is not freed").1.clone()
+        self.site_owners.borrow()[site as usize / SITE_RUN].upgrade().expect("code on a stack is not freed")
     }
 
     /// Frees invalid code that no stack is in. An exit or a loop in progress holds a reference of its own.

@@ -179,7 +179,8 @@ impl Engine {
             self.with_history(account, |history| history.calls_before = history.calls_before.wrapping_sub(1));
         }
         let unwinds = exit.reason == Reason::AfterCall && unit.is_valid();
-        if unwinds && !Lessons::at(exit.site.0, exit.site.1).saw_unwinding() {
+        let is_new = |it: crate::ir::Origin| !Lessons::at(unit.states.frame(it.frame).code, it.pc).saw_unwinding();
+        if unwinds && count.get() == 1 && unit.states.outwards(unit.states.origin(exit.state)).any(is_new) {
             unit.met_new_unwinding.set(true);
         }
         let is_misprediction = exit.reason.is_misprediction() || (unwinds && unit.met_new_unwinding.get());

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use monoruby_vm::Value;
 
 use crate::build::EntryPoint;
-use crate::ir::{Closure, Exit, Graph, Op, Repr, States, Val};
+use crate::ir::{Closure, Departure, Exit, Graph, Op, Repr, States, Val};
 
 /// Where a value in a frame state is, once registers have been saved.
 #[derive(Clone, Copy)]
@@ -17,6 +17,8 @@ pub(super) enum Location {
     Float(u32),
     ConstantFloat(f64),
     Closure(Closure),
+    Unwinding(Departure),
+    Lingering,
     Object {
         words: u8,
         inner: Option<(u8, u8)>,
@@ -63,6 +65,8 @@ pub(super) fn locations(graph: &Graph, frame_offsets: &[Option<u32>]) -> Vec<Loc
         (Op::Constant(bits), ..) => Location::Constant(bits as u64),
         (Op::VirtualClosure(closure), ..) => Location::Closure(closure),
         (Op::VirtualObject { words, inner }, ..) => Location::Object { words, inner },
+        (Op::VirtualUnwinding(departure), ..) => Location::Unwinding(departure),
+        (Op::Lingering, ..) => Location::Lingering,
         (_, Repr::Float, Some(offset)) => Location::Float(offset),
         (_, _, offset) => offset.map_or(Location::Nowhere, Location::Word),
     };

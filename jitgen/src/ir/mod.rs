@@ -6,7 +6,7 @@
 //!   its header's first predecessor.
 //! - Nothing that Ruby can observe happens between a frame state and a guard that exits to it: the interpreter starts
 //!   that instruction again. So guard first, then mutate.
-//! - Constants, virtual closures and virtual objects belong to no block.
+//! - Constants and virtual values belong to no block.
 
 mod op;
 mod print;
@@ -260,6 +260,28 @@ impl Graph {
         }
         self.states.values_mut().for_each(rewrite);
         self.exits.iter_mut().for_each(|exit| rewrite(&mut exit.culprit));
+    }
+
+    /// The states of the exits that blocks have, and of the loops' entries.
+    pub fn states_in_use(&self) -> impl Iterator<Item = StateId> {
+        let exits = self
+            .blocks
+            .iter()
+            .flat_map(|block| block.nodes.iter().filter_map(|&val| self[val].exit).chain(block.terminator.exit()));
+        exits.map(|exit| self[exit].state).chain(self.loops.iter().map(|it| it.entry_state))
+    }
+
+    pub fn rewrite_states(&mut self, mut rewrite: impl FnMut(&mut Graph, StateId) -> StateId) {
+        let mut rewritten = HashMap::new();
+        for state in self.states_in_use().collect::<Vec<_>>() {
+            rewritten.entry(state).or_insert_with(|| rewrite(self, state));
+        }
+        let states = self
+            .exits
+            .iter_mut()
+            .map(|exit| &mut exit.state)
+            .chain(self.loops.iter_mut().map(|it| &mut it.entry_state));
+        states.for_each(|state| *state = rewritten.get(state).copied().unwrap_or(*state));
     }
 
     /// The blocks of a loop, in order.

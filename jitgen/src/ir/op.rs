@@ -4,10 +4,11 @@ use std::mem::offset_of;
 
 use monoruby_vm::bytecode::Reg;
 use monoruby_vm::{
-    ArrayCell, BoundMethodCell, Code, EnvCell, FieldSlot, Header, ProcCell, RangeCell, ShapeId, StringCell, Symbol,
+    ArrayCell, BoundMethodCell, Code, EnvCell, FieldSlot, Header, Method, ProcCell, RangeCell, ShapeId, Shortcut,
+    StringCell, Symbol,
 };
 
-use super::{FrameId, Kinds, Type};
+use super::{BlockId, FrameId, Kinds, Type};
 use crate::machine::{BinaryOp, CheckedOp, Comparison, FloatComparison, FloatOp, UnaryOp, Width};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,6 +24,10 @@ pub enum Op {
         words: u8,
         inner: Option<(u8, u8)>,
     },
+    /// A `break` or `return` that waits for an `ensure` body. Each frame state lists its value.
+    VirtualUnwinding(Departure),
+    /// A phi's value, or a virtual one if that is a mark. Each frame state lists the phi, the mark and the virtual one.
+    Lingering,
 
     Binary(BinaryOp),
     /// Exits on overflow.
@@ -87,6 +92,15 @@ pub struct Closure {
     pub frame: FrameId,
     pub code: &'static Code,
     pub lambda: bool,
+    /// Where it is made.
+    pub block: BlockId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Departure {
+    pub frame: FrameId,
+    /// For a `break`: the block of the call that it leaves. Otherwise it leaves the frame.
+    pub block: Option<&'static Code>,
 }
 
 /// A Rust function that compiled code calls.
@@ -101,6 +115,28 @@ pub enum Callable {
     Routine(Routine),
     /// Through its entry, whatever that is at the time.
     Code(&'static Code),
+    /// The same, for the code that is its first argument.
+    AnyCode,
+    /// Through its [`NativeEntry`](monoruby_vm::NativeEntry).
+    Builtin(BuiltinMethod),
+}
+
+/// A method that is written in Rust, and the address of its entry.
+#[derive(Clone, Copy)]
+pub struct BuiltinMethod(pub &'static Method, pub usize);
+
+impl PartialEq for BuiltinMethod {
+    fn eq(&self, other: &BuiltinMethod) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for BuiltinMethod {}
+
+impl std::hash::Hash for BuiltinMethod {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -163,6 +199,17 @@ pub enum Field {
     Local(Reg),
     /// The base is the variable's address.
     Global,
+    /// The base is the address of `$!`.
+    ErrorInfo,
+    /// The whole first word of a header.
+    Header,
+    /// The base is an object, and the index an offset in bytes.
+    AnyIvar,
+    /// The base of these three is an entry of a [`ShapeTable`](monoruby_vm::ShapeTable).
+    TableKey,
+    ShortcutOffset,
+    ShortcutCode,
+    CodeArity,
 
     // These never change.
     Argument(u16),
@@ -188,7 +235,10 @@ impl Field {
             Field::Items => offset_of!(ArrayCell, items),
             Field::Length => offset_of!(ArrayCell, length),
             Field::Capacity => offset_of!(ArrayCell, capacity),
-            Field::Element | Field::Byte => 0,
+            Field::Element | Field::Byte | Field::AnyIvar | Field::ErrorInfo | Field::Header | Field::TableKey => 0,
+            Field::ShortcutOffset => offset_of!(Shortcut, offset),
+            Field::ShortcutCode => offset_of!(Shortcut, code),
+            Field::CodeArity => offset_of!(Code, direct_arity),
             Field::StringBytes => offset_of!(StringCell, bytes),
             Field::StringLength => offset_of!(StringCell, length),
             Field::RangeFirst => offset_of!(RangeCell, first),
@@ -212,7 +262,7 @@ impl Field {
     pub fn width(self) -> Width {
         match self {
             Field::Byte | Field::ProcIsLambda => Width::Bits8,
-            Field::Shape => Width::Bits32,
+            Field::Shape | Field::TableKey | Field::ShortcutOffset | Field::CodeArity => Width::Bits32,
             _ => Width::Bits64,
         }
     }
@@ -223,6 +273,7 @@ impl Field {
             Ivar(..) | Element | RangeFirst | RangeLast | RangeExcludesEnd | Global | ProcReceiver | MethodReceiver => {
                 Type::ANY
             }
+            AnyIvar | ErrorInfo => Type::ANY,
             Local(_) | Argument(_) => Type::value(Kinds::ANY | Kinds::MISSING),
             Length | Capacity => Type::FIXNUM,
             EnvClosure | EnvBlock => Type::BLOCK,
@@ -251,7 +302,12 @@ impl Field {
 impl Op {
     /// Whether it belongs to no block, and its value to no register.
     pub fn is_placeless(self) -> bool {
-        matches!(self, Op::Constant(_) | Op::VirtualClosure(_) | Op::VirtualObject { .. })
+        matches!(self, Op::Constant(_)) || self.is_virtual()
+    }
+
+    /// Whether only frame states may use it.
+    pub fn is_virtual(self) -> bool {
+        matches!(self, Op::VirtualClosure(_) | Op::VirtualObject { .. } | Op::VirtualUnwinding(_) | Op::Lingering)
     }
 
     /// Whether it must run even if nothing uses its result.

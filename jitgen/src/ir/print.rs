@@ -108,6 +108,8 @@ fn describe_op(vm: &Vm, op: Op) -> String {
         Op::Phi => "phi".into(),
         Op::VirtualClosure(closure) => format!("closure {}", closure.code.label()),
         Op::VirtualObject { .. } => "virtual object".into(),
+        Op::VirtualUnwinding(_) => "virtual unwinding".into(),
+        Op::Lingering => "lingering".into(),
         Op::Binary(op) => format!("{op:?}"),
         Op::Checked(op) => format!("Checked{op:?}"),
         Op::Tag => "tag".into(),
@@ -128,6 +130,8 @@ fn describe_op(vm: &Vm, op: Op) -> String {
         Op::CopyElements { fixed: None } => "copy".into(),
         Op::ReverseElements => "reverse".into(),
         Op::CallLeaf(routine) | Op::Call { target: Callable::Routine(routine), .. } => format!("call {}", routine.name),
+        Op::Call { target: Callable::AnyCode, .. } => "call any code".into(),
+        Op::Call { target: Callable::Builtin(_), .. } => "call builtin".into(),
         Op::Call { target: Callable::Code(code), .. } => format!("call {}", code.label()),
     }
 }

@@ -132,7 +132,7 @@ impl Validator<'_> {
 
     fn check_use(&self, val: Val, at: Point) -> Verdict {
         ensure!(self.dominates(self.definition(val)?, at), "{val:?} does not dominate its use");
-        ensure!(!matches!(self.graph[val].op, Op::VirtualClosure(_) | Op::VirtualObject { .. }), "{val:?} is virtual");
+        ensure!(!self.graph[val].op.is_virtual(), "{val:?} is virtual");
         Ok(())
     }
 

@@ -29,7 +29,7 @@ impl Lowering<'_> {
                     }
                 }
             }
-            Field::Byte => Address { index: Some((self.register(args[1]), 0)), ..at(base, 0) },
+            Field::Byte | Field::AnyIvar => Address { index: Some((self.register(args[1]), 0)), ..at(base, 0) },
             _ => at(base, field.offset()),
         }
     }

@@ -158,7 +158,8 @@ impl Lowering<'_> {
         let (dst, args) = (VReg::from(val), &node.args[..]);
         let exit = || node.exit.expect("this operation has an exit");
         match node.op {
-            Op::Constant(_) | Op::Parameter(_) | Op::Phi | Op::VirtualClosure(_) | Op::VirtualObject { .. } => {}
+            Op::Constant(_) | Op::Parameter(_) | Op::Phi => {}
+            Op::VirtualClosure(_) | Op::VirtualObject { .. } | Op::VirtualUnwinding(_) | Op::Lingering => {}
             Op::BoxFloat => self.box_float(dst, args[0]),
             Op::Binary(op) => {
                 let (lhs, rhs) = (self.operand(args[0]), self.operand(args[1]));
@@ -254,7 +255,10 @@ impl Lowering<'_> {
         self.function.outgoing_words = self.function.outgoing_words.max(values.len() as u32);
         let target = match target {
             Callable::Routine(routine) => CallTarget::Address(routine.address),
-            Callable::Code(_) => CallTarget::FirstArgumentField(offset_of!(monoruby_vm::Code, entry) as i32),
+            Callable::Builtin(builtin) => CallTarget::Address(builtin.1),
+            Callable::Code(_) | Callable::AnyCode => {
+                CallTarget::FirstArgumentField(offset_of!(monoruby_vm::Code, entry) as i32)
+            }
         };
         let args = self.operands(registers);
         self.store(in_frame(frame::POSITION), frame::position(self.settings.first_site + exit.0));

@@ -5,7 +5,7 @@ use monoruby_vm::{Method, Site, Value};
 use super::Lowering;
 use super::lir::{Call, Lir};
 use crate::RustCallee;
-use crate::ir::{BlockId, Callable, Graph, Origin, Routine, Val};
+use crate::ir::{BlockId, Callable, Graph, Origin, Val};
 use crate::machine::{CallTarget, Inst, Operand};
 use crate::regalloc::STUB_MARK;
 
@@ -22,10 +22,15 @@ pub fn origin_of_mark(graph: &Graph, mark: u32) -> Option<Origin> {
 }
 
 impl RustCallee {
-    /// `args` are those of the call's node.
-    pub fn of(graph: &Graph, routine: Routine, args: &[Val]) -> RustCallee {
+    /// `args` are those of the call's node. `None` for a call of Ruby code.
+    pub fn of(graph: &Graph, target: Callable, args: &[Val]) -> Option<RustCallee> {
+        let routine = match target {
+            Callable::Routine(routine) => routine,
+            Callable::Builtin(builtin) => return Some(RustCallee::Method(builtin.0)),
+            Callable::Code(_) | Callable::AnyCode => return None,
+        };
         // SAFETY: the first parameter of each of these routines is such a reference.
-        unsafe {
+        Some(unsafe {
             match (routine.name, args.first().and_then(|&first| graph.bits(first))) {
                 ("call_method", Some(method)) => RustCallee::Method(&*(method as *const Method)),
                 ("call_site" | "call_site_converting_block", Some(site)) => {
@@ -33,7 +38,7 @@ impl RustCallee {
                 }
                 (name, _) => RustCallee::Routine(name),
             }
-        }
+        })
     }
 }
 
@@ -46,8 +51,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn probe_call(&mut self, target: Callable, registers: &[Val], values: &[Val]) {
-        let (Some(observer), Callable::Routine(routine)) = (&self.settings.observer, target) else { return };
-        let callee = RustCallee::of(self.graph, routine, registers);
+        let Some(observer) = &self.settings.observer else { return };
+        let Some(callee) = RustCallee::of(self.graph, target, registers) else { return };
         let origin = origin_of_mark(self.graph, self.last_mark).unwrap_or_default();
         let Some(probe) = observer.probe(self.graph, origin, callee) else { return };
         let receiver = match (callee, values) {

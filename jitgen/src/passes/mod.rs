@@ -2,6 +2,7 @@
 
 mod dead_code;
 mod hoist;
+mod lingering;
 mod phi_kinds;
 mod ranges;
 mod scalars;
@@ -35,4 +36,5 @@ pub const PASSES: &[(&str, Pass)] = &[
 pub fn simplify(graph: &mut Graph) {
     trivial_phis::run(graph);
     dead_code::run(graph);
+    lingering::release_closures(graph);
 }

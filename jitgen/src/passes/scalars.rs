@@ -7,12 +7,13 @@
 use hashbrown::HashMap;
 
 use super::Context;
+use super::lingering::IdlePhis;
 use crate::ir::{BlockId, Check, Exit, ExitId, Field, Graph, Op, Replacements, StateId, Terminator, Test, Val};
 
 /// Replacing an object can free those that it held, which the next round finds.
 const MAX_ROUNDS: usize = 3;
 /// Bigger objects would cost more in registers than they do to allocate.
-const MAX_WORDS: usize = 16;
+const MAX_WORDS: usize = 24;
 
 struct Object {
     block: BlockId,
@@ -34,13 +35,18 @@ enum Access {
 pub fn run(graph: &mut Graph, _: &mut Context) {
     for _ in 0..MAX_ROUNDS {
         let mut objects = candidates(graph);
-        if !objects.is_empty() {
-            drop_escaping(graph, &mut objects);
-        }
         if objects.is_empty() {
             return;
         }
-        replace(graph, objects);
+        let mut idle = IdlePhis::new(graph);
+        drop_escaping(graph, &idle, &mut objects);
+        objects.retain(|&val, object| idle.can_do_without(graph, val, object.block));
+        if objects.is_empty() {
+            return;
+        }
+        for (val, words) in replace(graph, objects) {
+            idle.release(graph, val, &words);
+        }
     }
 }
 
@@ -72,7 +78,7 @@ fn access(graph: &Graph, val: Val) -> Option<Access> {
             let index = usize::try_from(graph.known_value(node.args[1])?.as_fixnum()?).ok()?;
             Some(size_of::<monoruby_vm::ArrayCell>() / 8 + index)
         }
-        Field::Ivar(_, monoruby_vm::FieldSlot::Overflow(_)) | Field::Overflow => None,
+        Field::Ivar(_, monoruby_vm::FieldSlot::Overflow(_)) | Field::Overflow | Field::AnyIvar => None,
         _ => (field.offset() % 8 == 0).then_some(field.offset() as usize / 8),
     };
     match node.op {
@@ -106,11 +112,11 @@ fn apply(graph: &Graph, val: Val, block: BlockId, object: &mut Object) -> Option
     }
 }
 
-fn drop_escaping(graph: &Graph, objects: &mut Objects) {
+fn drop_escaping(graph: &Graph, idle: &IdlePhis, objects: &mut Objects) {
     let mut trial: Objects =
         objects.iter().map(|(&val, it)| (val, Object { block: it.block, words: it.words.clone() })).collect();
     for block in graph.block_ids() {
-        for &val in graph[block].phis.iter().chain(&graph[block].nodes) {
+        for &val in graph[block].phis.iter().filter(|&&phi| !idle.contains(phi)).chain(&graph[block].nodes) {
             for (at, &arg) in graph[val].args.iter().enumerate() {
                 let owner = subject(graph, arg);
                 if trial.get_mut(&owner).is_some_and(|object| at > 0 || apply(graph, val, block, object).is_none()) {
@@ -123,7 +129,8 @@ fn drop_escaping(graph: &Graph, objects: &mut Objects) {
     objects.retain(|val, _| trial.contains_key(val));
 }
 
-fn replace(graph: &mut Graph, mut objects: Objects) {
+/// Gives each object's last words, in order.
+fn replace(graph: &mut Graph, mut objects: Objects) -> Vec<(Val, Vec<Val>)> {
     let mut replacements = Replacements::default();
     for block in graph.block_ids() {
         let mut nodes = std::mem::take(&mut graph[block].nodes);
@@ -159,6 +166,10 @@ fn replace(graph: &mut Graph, mut objects: Objects) {
         }
     }
     graph.replace_all(&replacements);
+    let last_words = |object: Object| object.words.into_iter().map(|word| replacements.resolve(word)).collect();
+    let mut replaced: Vec<_> = objects.into_iter().map(|(val, object)| (val, last_words(object))).collect();
+    replaced.sort_unstable_by_key(|it| it.0);
+    replaced
 }
 
 fn describe_at_exit(graph: &mut Graph, exit: ExitId, objects: &Objects) -> ExitId {

@@ -35,13 +35,20 @@ fn builtin(form: Form, arguments: TokenStream, item: TokenStream) -> Result<Toke
     let entry_point = format_ident!("__call_{}", name, span = Span::call_site());
     Ok(quote! {
         const _: () = {
-            #[allow(non_snake_case)]
-            fn #entry_point(
+            #[inline(always)]
+            fn __call(
                 __vm: &mut ::monoruby_vm::Vm,
                 __this: ::monoruby_vm::Value,
                 __args: &::monoruby_vm::Args,
             ) -> ::monoruby_vm::Result<::monoruby_vm::Value> {
                 #body
+            }
+
+            #[allow(non_camel_case_types)]
+            struct #entry_point;
+
+            impl #entry_point {
+                const ENTRY: ::monoruby_vm::NativeEntry = ::monoruby_vm::native_entry!(__call);
             }
 
             #[::monoruby_vm::linkme::distributed_slice(::monoruby_vm::BUILTINS)]
@@ -53,7 +60,7 @@ fn builtin(form: Form, arguments: TokenStream, item: TokenStream) -> Result<Toke
                 placement: ::monoruby_vm::Placement::#placement,
                 arity: #arity,
                 intrinsic: #intrinsic,
-                function: #entry_point,
+                entry: #entry_point::ENTRY,
             };
         };
     })

@@ -1,8 +1,30 @@
 //! Methods written in Rust, and their registration.
 
-use crate::{Args, Class, Method, MethodBody, Result, Symbol, Value, Visibility, Vm};
+use crate::{Args, Block, Class, Method, MethodBody, Result, Symbol, Value, Visibility, Vm};
 
-pub type NativeFunction = fn(&mut Vm, Value, &Args) -> Result<Value>;
+/// How the VM and compiled code both call a builtin. [`Args::from_raw_parts`] has the last three parameters, and the
+/// result is as an [`Entry`](crate::Entry)'s.
+pub type NativeEntry = unsafe extern "C" fn(&mut Vm, Value, Option<Block>, usize, *const Value) -> Value;
+
+/// The [`NativeEntry`] for a `fn(&mut Vm, Value, &Args) -> Result<Value>`.
+#[macro_export]
+macro_rules! native_entry {
+    ($function:expr) => {{
+        unsafe extern "C" fn __entry(
+            vm: &mut $crate::Vm,
+            this: $crate::Value,
+            block: Option<$crate::Block>,
+            count: usize,
+            values: *const $crate::Value,
+        ) -> $crate::Value {
+            let function: fn(&mut $crate::Vm, $crate::Value, &$crate::Args) -> $crate::Result<$crate::Value> =
+                $function;
+            // SAFETY: callers pass the parts of an `Args`.
+            $crate::to_raw_result(function(vm, this, &unsafe { $crate::Args::from_raw_parts(block, count, values) }))
+        }
+        __entry
+    }};
+}
 
 /// What `#[ruby_method]` and `#[primitive]` generate.
 pub struct Builtin {
@@ -14,7 +36,7 @@ pub struct Builtin {
     pub placement: Placement,
     pub arity: i32,
     pub intrinsic: Option<Intrinsic>,
-    pub function: NativeFunction,
+    pub entry: NativeEntry,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -148,6 +170,27 @@ pub enum Intrinsic {
     /// `BasicObject#initialize`
     DoNothing,
     BlockGiven,
+    IsFrozen,
+    RespondsTo,
+    /// `instance_of?`
+    IsInstanceOf,
+    /// `instance_variable_get`, `instance_variable_set`, and the primitive for `defined?(@x)`.
+    GetIvar,
+    SetIvar,
+    HasIvar,
+    /// `Kernel#proc` and `Kernel#lambda`
+    MakeProc,
+    MakeLambda,
+    /// Returns a receiver whose class is String itself.
+    StringToS,
+
+    /// The compiler's helpers of these names.
+    BuildRange,
+    Stringify,
+    Deconstruct,
+    GetClassVariable,
+    SetClassVariable,
+    RestoreError,
 
     /// These five pass the call on. Only the last appears in backtraces.
     Send,
@@ -165,6 +208,13 @@ impl Intrinsic {
 }
 
 impl Builtin {
+    #[inline]
+    pub(crate) fn call(&self, vm: &mut Vm, receiver: Value, args: &Args) -> Result<Value> {
+        let count = Args::raw_count(args.values().len(), args.has_keywords());
+        // SAFETY: these are the parts of `args`.
+        crate::from_raw_result(unsafe { (self.entry)(vm, receiver, args.block(), count, args.values().as_ptr()) })
+    }
+
     #[inline]
     pub fn has_frame(&self) -> bool {
         self.placement != Placement::Primitive

@@ -30,6 +30,8 @@ pub struct Code {
     pub entry: Cell<usize>,
     pub(crate) is_compiled: Cell<bool>,
     pub(crate) layout: Cell<Layout>,
+    /// How many arguments may go to its entry as they are. Negative if none may, and until it is linked.
+    pub direct_arity: Cell<i32>,
     /// Calls left before the JIT is asked to compile it. None are left while it is compiled.
     pub countdown: Cell<i32>,
     /// For a block: iterations left before the JIT is asked to compile the loop that yields to it.
@@ -118,6 +120,7 @@ impl Code {
             entry: Cell::new(crate::interpreter::entry_from_compiled_code as *const () as usize),
             is_compiled: Cell::new(false),
             layout: Cell::new(layout),
+            direct_arity: Cell::new(-1),
             countdown: Cell::new(vm.first_countdown),
             iterator_countdown: Cell::new(vm.first_countdown),
             calls: Cell::new(0),
@@ -168,6 +171,11 @@ impl Code {
         self.countdown.set(self.countdown.get() - 1);
     }
 
+    /// The module whose class variables it uses.
+    pub fn class_variable_scope(&self) -> Option<Class> {
+        self.scope.nesting().find(|module| !module.is_singleton())
+    }
+
     pub fn encoding(&self) -> Encoding {
         Encoding::find(&self.source.encoding).unwrap_or(Encoding::UTF_8)
     }
@@ -211,6 +219,8 @@ impl Code {
             is_iterator,
         });
         vm.note_linked(self);
+        let Layout { plain_arity, spreads_array, .. } = self.layout.get();
+        self.direct_arity.set(if plain_arity == 1 && spreads_array { -1 } else { plain_arity.into() });
     }
 
     #[inline]

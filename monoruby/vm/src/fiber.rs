@@ -281,7 +281,7 @@ impl Vm {
     /// Runs the thread whose first fiber is `root` until it pauses or ends. It last paused in `innermost`.
     #[inline(never)]
     pub fn run_thread(&mut self, root: Native<Fiber>, innermost: Native<Fiber>) {
-        let (own, missing_reason) = (self.current_fiber(), self.missing_reason);
+        let own = self.current_fiber();
         self.leave_fiber(FiberState::Paused);
         self.enter_fiber(innermost);
         // SAFETY: the thread is running, so its root is alive and nothing else touches that coroutine.
@@ -292,17 +292,15 @@ impl Vm {
             (data.state, data.stacks, data.coroutine) = (FiberState::Finished, Stacks::NONE, None);
         }
         self.enter_fiber(own);
-        self.missing_reason = missing_reason;
     }
 
     /// Goes back to the caller of [`Vm::run_thread`], from any fiber of the thread whose first is `root`.
     #[inline(never)]
     pub fn pause_thread(&mut self, root: Native<Fiber>) {
-        let (yielder, missing_reason) = (root.get(self).yielder, self.missing_reason);
+        let yielder = root.get(self).yielder;
         self.leave_fiber(FiberState::Paused);
         // SAFETY: the yielder lives at the bottom of the root's stack. It saves whichever stack it is called on.
         _ = unsafe { (*yielder).suspend(Ok(Value::NIL)) };
-        self.missing_reason = missing_reason;
     }
 
     /// Inlined, so that the stack pointer is that of the function which switches.

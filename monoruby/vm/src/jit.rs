@@ -31,8 +31,10 @@ pub enum Change {
     ShapeLeft(ShapeId),
     /// A field has been given a value of another shape than all before.
     FieldWidened(crate::FieldId),
-    /// A class or module has gained ancestors.
-    Hierarchy,
+    /// This module has become an ancestor of some class.
+    MixedIn(crate::Class),
+    /// A class variable of this name has been made or removed.
+    ClassVariable(Symbol),
     /// A Binding can now see the locals of this code.
     Exposed(&'static Code),
     /// No code may be compiled for as long as [`Vm::is_jit_suspended`] holds.
@@ -91,7 +93,7 @@ impl Vm {
 
     #[inline]
     pub(crate) fn notify_jit(&mut self, change: Change) {
-        if let Some(jit) = self.jit.filter(|_| self.booted) {
+        if let Some(jit) = self.jit.filter(|_| self.has_started) {
             jit.notice(self, change);
         }
     }

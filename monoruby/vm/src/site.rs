@@ -7,7 +7,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use hashbrown::HashMap;
 use monoruby_bytecode::{ArgumentKind, Callee, Op, Operand, Pc, Switch};
 
-use crate::{Code, FieldSlot, Insn, Kind, Method, Proc, ShapeId, Symbol, Value};
+use crate::{Code, FieldSlot, Insn, Kind, Method, Proc, ShapeId, ShapeTable, Shortcut, Symbol, Value};
 
 /// Beyond this many shapes a site is megamorphic.
 pub const MAX_SHAPES: usize = 6;
@@ -23,6 +23,10 @@ pub struct Site {
     pub(crate) plain: bool,
     observations: [Cell<Observation>; MAX_SHAPES],
     pub megamorphic: Cell<bool>,
+    /// Visits by shapes that there was no room to count.
+    pub other_visits: Cell<u32>,
+    /// Made once compiled code reads it.
+    pub(crate) shortcuts: OnceCell<Box<ShapeTable<Shortcut>>>,
     /// The shape that the interpreter's specialised instruction serves. That counts its own hits.
     pub(crate) quickened: Cell<ShapeId>,
     /// How often that instruction has had to fall back.
@@ -65,7 +69,7 @@ pub enum Target {
     Name(Symbol, usize),
     /// For `Method#call`, with its receiver's shape.
     Method(&'static Method, ShapeId),
-    /// For `rotate!`: not a callee, but the length of the array.
+    /// For `rotate!` and splats: not a callee, but the length of the array.
     Length(usize),
 }
 
@@ -182,6 +186,8 @@ impl Site {
             plain,
             observations: std::array::from_fn(|_| Cell::new(unused)),
             megamorphic: Cell::new(false),
+            other_visits: Cell::new(0),
+            shortcuts: OnceCell::new(),
             quickened: Cell::new(ShapeId::NONE),
             misses: Cell::new(0),
             watched: Cell::new(false),
@@ -208,7 +214,12 @@ impl Site {
             }
         }
         self.megamorphic.set(true);
+        self.other_visits.set(self.other_visits.get().saturating_add(1));
         Cached::Nothing
+    }
+
+    pub fn shortcuts(&self) -> &ShapeTable<Shortcut> {
+        self.shortcuts.get_or_init(Box::default)
     }
 
     #[inline]
@@ -312,6 +323,7 @@ impl Site {
         for cell in &self.observations {
             cell.set(Observation { cached: Cached::Nothing, ..cell.get() });
         }
+        self.shortcuts.get().inspect(|table| table.clear());
         self.watched.set(false);
         self.insn().make_generic();
     }

@@ -41,6 +41,8 @@ pub struct Vm {
     pub literal_switches: LiteralSwitches,
     /// False while the builtins are being defined.
     pub booted: bool,
+    /// False until the core library is defined, before which nothing is compiled.
+    pub has_started: bool,
     /// The top-level `self`.
     pub main: Value,
     pub classes: CoreClasses,
@@ -63,7 +65,6 @@ pub struct Vm {
     pub(crate) last_object_id: i64,
     pub(crate) recursions: HashSet<(Value, Symbol, Value, Value)>,
     pub(crate) extensions: HashMap<TypeId, Box<dyn NativeData>>,
-    pub(crate) missing_reason: crate::call::Miss,
     pub(crate) tracing: crate::tracing::Tracing,
 
     /// Weak.
@@ -94,6 +95,7 @@ impl Vm {
             postponed: None,
             literal_switches: LiteralSwitches::NONE,
             booted: false,
+            has_started: false,
             main: Value::NIL,
             classes,
             internal_class: classes.object,
@@ -112,7 +114,6 @@ impl Vm {
             last_object_id: 0,
             recursions: HashSet::new(),
             extensions: HashMap::new(),
-            missing_reason: crate::call::Miss::Undefined,
             tracing: Default::default(),
             fibers: Vec::new(),
             fibers_that_ran: Vec::new(),

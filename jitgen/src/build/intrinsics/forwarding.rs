@@ -71,9 +71,12 @@ impl Builder<'_> {
             this.require(is_usual, Reason::Unusual, sent.counts.len() > 1 || this.lessons().saw_unusual_operands())?;
             let args = this.elements(array, 1..count + 1);
             if let Some(&last) = args.last() {
-                // A Hash there might stand for keywords.
-                let (tag, mask) = (this.word(7), Comparison::AnyBits);
-                this.require_usual(Condition::words(mask, last, tag))?;
+                // Only an object can be a Hash of keywords, and telling which is one takes longer.
+                let is_immediate = Condition::words(Comparison::AnyBits, last, this.word(7));
+                match this.lessons().saw_unusual_operands() {
+                    true => this.require_positional(last)?,
+                    false => this.require_usual(is_immediate)?,
+                }
             }
             this.send_named(sent.name, false, &CallInfo { args, forwarded: true, ..info.clone() })
         })
@@ -84,8 +87,11 @@ impl Builder<'_> {
             .known_shape(info.receiver)
             .filter(|_| !self.code().scope.has_refinements())
             .and_then(|shape| self.assume_method(shape, name));
-        let method = self.or_decline(method.filter(|method| !public || method.visibility == Visibility::Public))?;
-        self.call_method(method, info)
+        match method {
+            Some(method) if !public || method.visibility == Visibility::Public => self.call_method(method, info),
+            None if !self.code().scope.has_refinements() => self.call_missing(name, info),
+            _ => Err(self.decline()),
+        }
     }
 
     /// Builds `arm` for each name that the site has sent.
@@ -103,7 +109,7 @@ impl Builder<'_> {
                 None => sent.push(Sent { name, counts: vec![(count, times)] }),
             }
         }
-        if let Some(constant) = self.graph.known_value(name).and_then(Value::as_symbol) {
+        if let Some(constant) = self.known_symbol(name) {
             return arm(
                 self,
                 sent.iter().find(|it| it.name == constant).unwrap_or(&Sent { name: constant, counts: Vec::new() }),

@@ -3,9 +3,11 @@
 
 mod array;
 mod forwarding;
+mod helpers;
 mod integer;
 mod number;
 mod object;
+mod reflection;
 
 use monoruby_vm::{Intrinsic, Kind, Method, ShapeId, TypeSet};
 
@@ -30,6 +32,9 @@ impl Builder<'_> {
             SquareRoot => self.square_root(info),
             Identical | Not | NotEqual | CaseEqual | IsNil | IsA | ModuleIncludes | ClassOf | Itself | DoNothing
             | BlockGiven => self.object_intrinsic(intrinsic, info),
+            IsFrozen | RespondsTo | IsInstanceOf | GetIvar | SetIvar | HasIvar | MakeProc | MakeLambda => {
+                self.reflection_intrinsic(intrinsic, info)
+            }
             _ if kinds == Kinds::FIXNUM || kinds == Kinds::FLOAT => self.number_intrinsic(intrinsic, info),
             _ if kind == Some(Kind::Array) => self.array_intrinsic(intrinsic, info),
             _ => self.accessor_intrinsic(intrinsic, kind, info),
@@ -45,6 +50,7 @@ impl Builder<'_> {
                 let flag = self.load(Field::RangeExcludesEnd, this);
                 Ok(self.boolean(Condition::is(flag, Kinds::TRUE)))
             }
+            (Intrinsic::StringToS, _, 0) if self.known_shape(this) == Some(ShapeId::STRING) => Ok(this),
             (Intrinsic::StringByteSize, Some(Kind::String), 0) => {
                 let length = self.load(Field::StringLength, this);
                 Ok(self.tag(length))

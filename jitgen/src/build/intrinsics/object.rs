@@ -1,14 +1,13 @@
 //! Identity, truth and class tests.
 
-use monoruby_vm::{Class, Intrinsic, ShapeId, sym};
+use monoruby_vm::{Class, Intrinsic, sym};
 
 use crate::build::calls::CallInfo;
 use crate::build::paths::Condition;
 use crate::build::{Builder, Flow};
 use crate::dependencies::Assumption;
-use crate::ir::{Kinds, Type, Val};
+use crate::ir::{Kinds, Val};
 use crate::machine::Comparison;
-use crate::runtime;
 
 impl Builder<'_> {
     pub(super) fn object_intrinsic(&mut self, intrinsic: Intrinsic, info: &CallInfo) -> Flow<Val> {
@@ -73,21 +72,21 @@ impl Builder<'_> {
         let class = self.known_module(module);
         let class = self.or_decline(class)?;
         if let Some(shape) = self.known_shape(value) {
-            if class.is_module() {
-                self.assumptions.add(Assumption::Hierarchy);
+            let own = self.vm.shapes[shape].class;
+            if class.is_module() && !own.inherits(class) {
+                self.assumptions.add(Assumption::Outside { class: own, module: class });
             }
-            return Ok(self.constant(self.vm.shapes[shape].class.inherits(class)));
+            return Ok(self.constant(own.inherits(class)));
         }
-        let general = |this: &mut Self| {
-            let class = this.constant(class);
-            Ok(this.call_leaf(runtime::is_a(), &[value, class], Type::BOOLEAN))
-        };
         let classes = self.vm.classes;
-        let usual =
-            [(classes.integer, ShapeId::FIXNUM), (classes.symbol, ShapeId::SYMBOL), (classes.float, ShapeId::FLONUM)];
-        match usual.into_iter().find(|it| it.0 == class).map(|it| it.1).or(class.known_instance_shape()) {
-            Some(shape) => self.if_else(self.has_shape(value, shape), 0.7, |this| Ok(this.constant(true)), general),
-            None => general(self),
+        let whole = [(classes.symbol, Kinds::SYMBOL), (classes.nil, Kinds::NIL)].into_iter().find(|it| it.0 == class);
+        if let Some((_, kinds)) = whole {
+            return Ok(self.boolean(Condition::is(value, kinds)));
         }
+        let by_table = |this: &mut Self| this.is_a_by_table(value, class);
+        if class == classes.integer {
+            return self.if_else(Condition::is(value, Kinds::FIXNUM), 0.7, |this| Ok(this.constant(true)), by_table);
+        }
+        by_table(self)
     }
 }

@@ -50,6 +50,7 @@ fn of_address(field: Field) -> Vec<Wanted> {
     match field {
         Field::Element => vec![WORD, VALUE],
         Field::Byte => vec![WORD, BITS],
+        Field::AnyIvar => vec![VALUE, WORD],
         _ => vec![BITS],
     }
 }
@@ -58,9 +59,12 @@ pub fn check_node(graph: &Graph, node: &Node) -> Verdict {
     let (count, own) = (node.args.len(), Wanted::Exactly(node.ty.repr));
     let content = |field: Field| Wanted::Exactly(field.ty().repr);
     let (args, result) = match node.op {
-        Op::Constant(_) | Op::VirtualClosure(_) | Op::VirtualObject { .. } | Op::Parameter(_) => {
-            (vec![], Wanted::Anything)
-        }
+        Op::Constant(_)
+        | Op::VirtualClosure(_)
+        | Op::VirtualObject { .. }
+        | Op::VirtualUnwinding(_)
+        | Op::Lingering
+        | Op::Parameter(_) => (vec![], Wanted::Anything),
         Op::Phi => (vec![own; count], Wanted::Anything),
         Op::Binary(_) | Op::Checked(_) => (vec![BITS, BITS], BITS),
         Op::Tag => (vec![BITS], VALUE),

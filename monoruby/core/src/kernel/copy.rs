@@ -102,7 +102,8 @@ fn copy_module(vm: &mut Vm, from: Class, to: Class) {
     }
     to.data().chain.replace(chain.into_iter().map(|module| if module == from { to } else { module }).collect());
     to.data().constants.replace(from.data().constants.borrow().clone());
-    to.data().variables.replace(from.data().variables.borrow().clone());
+    let variables = from.data().variables.borrow().clone();
+    variables.into_iter().for_each(|(name, cell)| vm.add_class_variable(to, name, cell.at(0)));
     vm.heap.write_barrier(to.value().bits() as usize);
     crate::system::copy_autoloads(vm, from, to);
     if !to.is_module() {

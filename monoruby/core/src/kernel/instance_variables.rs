@@ -23,7 +23,7 @@ fn existing(vm: &mut Vm, holder: Value, name: Value) -> Option<(Symbol, Value)> 
     Some((name, vm.ivar(holder, name)?))
 }
 
-#[ruby_method("Kernel", "instance_variable_get")]
+#[ruby_method("Kernel", "instance_variable_get", intrinsic = GetIvar)]
 fn get(vm: &mut Vm, this: Value, name: Value) -> Result<Option<Value>> {
     match existing(vm, this, name) {
         Some((_, value)) => Ok(Some(value)),
@@ -36,7 +36,7 @@ fn is_defined(vm: &mut Vm, this: Value, name: Value) -> Result<bool> {
     Ok(get(vm, this, name)?.is_some())
 }
 
-#[ruby_method("Kernel", "instance_variable_set")]
+#[ruby_method("Kernel", "instance_variable_set", intrinsic = SetIvar)]
 fn set(vm: &mut Vm, this: Value, name: Value, value: Value) -> Result<Value> {
     let name = existing(vm, this, name).map_or_else(|| InstanceVariable.check(vm, this, name), |found| Ok(found.0))?;
     vm.set_ivar(this, name, value).map(|()| value)

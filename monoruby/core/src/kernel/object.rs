@@ -107,7 +107,7 @@ fn is_a(vm: &mut Vm, this: Value, module: Value) -> Result<bool> {
     require_module(vm, module).map(|module| vm.is_a(this, module))
 }
 
-#[ruby_method("Kernel", "instance_of?")]
+#[ruby_method("Kernel", "instance_of?", intrinsic = IsInstanceOf)]
 fn is_instance_of(vm: &mut Vm, this: Value, class: Value) -> Result<bool> {
     Ok(require_module(vm, class)? == vm.real_class_of(this))
 }
@@ -121,12 +121,12 @@ pub(super) fn freeze(vm: &Vm, this: Value) -> Value {
     this.freeze()
 }
 
-#[ruby_method("Kernel", "frozen?")]
+#[ruby_method("Kernel", "frozen?", intrinsic = IsFrozen)]
 fn is_frozen(_vm: &Vm, this: Value) -> bool {
     this.is_frozen()
 }
 
-#[ruby_method("Kernel", "respond_to?")]
+#[ruby_method("Kernel", "respond_to?", intrinsic = RespondsTo)]
 fn responds_to(vm: &mut Vm, this: Value, name: Symbol, private_too: Option<bool>) -> Result<bool> {
     let private_too = private_too.unwrap_or(false);
     match vm.refined_method_of(this, name) {

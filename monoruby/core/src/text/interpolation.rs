@@ -5,7 +5,7 @@ use monoruby_vm::{CodeRange, Encoding, RString, Result, Symbol, Value, Vm, primi
 use super::support::{append, append_ascii};
 
 /// Leaves fixnums and symbols for `interpolate` to write in place, unless their `to_s` has been redefined.
-#[primitive]
+#[primitive(intrinsic = Stringify)]
 fn stringify(vm: &mut Vm, value: Value) -> Result<Value> {
     if value.as_string().is_none()
         && let Some(refined) = vm.refined_method_of(value, sym!("to_s"))

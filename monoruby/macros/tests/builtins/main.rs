@@ -49,7 +49,7 @@ fn builtin(name: &str) -> &'static Builtin {
 
 fn send(name: &str, values: &[Value]) -> String {
     let mut vm = Vm::default();
-    let result = (builtin(name).function)(&mut vm, Value::Integer(100), &Args(values.to_vec(), Some(Block)));
+    let result = (builtin(name).entry)(&mut vm, Value::Integer(100), &Args(values.to_vec(), Some(Block)));
     result.err().unwrap_or(vm.output)
 }
 
@@ -108,7 +108,7 @@ fn an_explicit_nil_is_converted() {
 #[test]
 fn conversions_run_from_left_to_right() {
     let mut vm = Vm::default();
-    (builtin("+").function)(&mut vm, Value::Integer(100), &Args(integers(1), None)).unwrap();
-    (builtin("values").function)(&mut vm, Value::Nil, &Args(integers(5), None)).unwrap();
+    (builtin("+").entry)(&mut vm, Value::Integer(100), &Args(integers(1), None)).unwrap();
+    (builtin("values").entry)(&mut vm, Value::Nil, &Args(integers(5), None)).unwrap();
     assert_eq!(vm.converted, [100, 1, 1, 2, 3, 5]);
 }

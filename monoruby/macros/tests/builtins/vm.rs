@@ -97,8 +97,17 @@ pub struct Builtin {
     pub placement: Placement,
     pub arity: i32,
     pub intrinsic: Option<Intrinsic>,
-    pub function: fn(&mut Vm, Value, &Args) -> Result<Value>,
+    pub entry: NativeEntry,
 }
 
 #[linkme::distributed_slice]
 pub static BUILTINS: [Builtin];
+
+pub type NativeEntry = fn(&mut Vm, Value, &Args) -> Result<Value>;
+
+#[macro_export]
+macro_rules! native_entry {
+    ($function:expr) => {
+        $function
+    };
+}

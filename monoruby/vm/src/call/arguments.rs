@@ -20,6 +20,20 @@ impl<'a> Args<'a> {
         Args { values, block: None, keywords: false }
     }
 
+    /// The number of values, and below it whether the last is a Hash of keywords.
+    #[inline]
+    pub const fn raw_count(values: usize, keywords: bool) -> usize {
+        values << 1 | keywords as usize
+    }
+
+    /// # Safety
+    /// `count` is the [`Args::raw_count`] of values that start at `values` and outlive the result.
+    #[inline(always)]
+    pub unsafe fn from_raw_parts(block: Option<Block>, count: usize, values: *const Value) -> Args<'a> {
+        // SAFETY: as the caller promises.
+        Args { values: unsafe { std::slice::from_raw_parts(values, count >> 1) }, block, keywords: count & 1 == 1 }
+    }
+
     #[inline]
     pub fn with_block(self, block: Option<Block>) -> Args<'a> {
         Args { block, ..self }

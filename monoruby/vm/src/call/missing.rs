@@ -1,6 +1,10 @@
 //! Calls that find no method that they may use.
 
-use crate::{Args, Array, Class, Method, Raised, Result, Symbol, Value, Visibility, Vm, ruby_method, sym};
+use monoruby_bytecode::{CallStyle, Callee, Op};
+
+use crate::{
+    Args, Array, Class, Code, Frame, Method, Raised, Result, Site, Symbol, Value, Visibility, Vm, ruby_method, sym,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Miss {
@@ -28,7 +32,7 @@ fn method_missing(vm: &mut Vm, this: Value, arguments: &[Value]) -> Result<Value
     let Some(name) = arguments.first().and_then(|name| name.as_symbol()) else {
         return Err(vm.argument_error("no method name given"));
     };
-    let miss = std::mem::replace(&mut vm.missing_reason, Miss::Undefined);
+    let miss = vm.reason_for_miss(this, name);
     Err(vm.no_method_error(this, name, &arguments[1..], miss))
 }
 
@@ -36,6 +40,21 @@ impl Vm {
     fn custom_method(&mut self, receiver: Value, name: Symbol) -> Option<&'static Method> {
         let universal = [self.classes.kernel, self.classes.basic_object, self.classes.object];
         self.method_of(receiver, name).filter(|method| !universal.contains(&method.owner) || !method.is_builtin())
+    }
+
+    /// Why the call that has ended up in the builtin `method_missing` missed, worked out from the call itself.
+    fn reason_for_miss(&mut self, receiver: Value, name: Symbol) -> Miss {
+        let is_handler = |code: &Code| code.identity.is_some_and(|it| it.name == sym!("method_missing"));
+        let call = self.find_frame(|live| match live.frame {
+            Frame::Ruby { code, pc } if !is_handler(code) => Some(code.insn(pc).site()),
+            _ => None,
+        });
+        let is_it = |site: &&Site| matches!(site.op, Op::Call(_)) && site.method_name() == Some(name);
+        match call.flatten().filter(is_it).map(|site| site.call().callee) {
+            Some(Callee::Super { .. }) => Miss::Super,
+            Some(Callee::Method { style: CallStyle::Variable, .. }) => Miss::Variable,
+            _ => Miss::of(self.method_of(receiver, name)),
+        }
     }
 
     /// Calls `method_missing`.
@@ -46,7 +65,6 @@ impl Vm {
         let values = Array::with_capacity(self, args.values().len() + 1)?;
         values.push(self, name.into())?;
         values.extend_from_slice(self, args.values())?;
-        self.missing_reason = miss;
         let args = Args::new(values.unguarded_slice()).with_keywords(args.has_keywords()).with_block(args.block());
         self.invoke(handler, receiver, &args)
     }

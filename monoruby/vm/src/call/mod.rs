@@ -87,9 +87,9 @@ impl Vm {
     ) -> Result<Value> {
         self.check_stack()?;
         if builtin.has_frame() {
-            self.with_native_frame(method, |vm| (builtin.function)(vm, receiver, args))
+            self.with_native_frame(method, |vm| builtin.call(vm, receiver, args))
         } else {
-            (builtin.function)(self, receiver, args)
+            builtin.call(self, receiver, args)
         }
     }
 

@@ -5,9 +5,33 @@ use monoruby_bytecode::{ArgumentKind, Call, CallStyle, Callee, FunctionKind, Op}
 
 use crate::site::Cached;
 use crate::{
-    Args, Array, Block, Class, Conversion, Hash, Intrinsic, Method, Miss, Result, ShapeId, Site, Symbol, Target, Value,
-    Visibility, Vm, sym,
+    Args, Array, Block, Class, Conversion, Hash, Intrinsic, Method, MethodBody, Miss, Result, ShapeId, Shortcut, Site,
+    Symbol, Target, Value, Visibility, Vm, sym,
 };
+
+const SPREAD_ON_STACK: usize = 12;
+
+/// Expands the splats into `buffer` and gives the count, if they fit, need no conversion and hold no keywords.
+#[inline]
+fn spread_plainly(site: &Site, values: &[Value], buffer: &mut [Value]) -> Option<usize> {
+    let mut count = 0;
+    for (argument, value) in site.call().args.iter().zip(values) {
+        let items = match argument.kind {
+            ArgumentKind::Positional => std::slice::from_ref(value),
+            ArgumentKind::Splat => {
+                let array = value.as_array()?;
+                site.observe_target(Target::Length(array.len()));
+                Some(array.unguarded_slice())
+                    .filter(|_| !array.at(-1).as_hash().is_some_and(Hash::is_ruby2_keywords))?
+            }
+            ArgumentKind::KeywordSplat if value.as_hash()?.is_empty() => &[],
+            _ => return None,
+        };
+        buffer.get_mut(count..count + items.len())?.iter_mut().zip(items).for_each(|(slot, &item)| *slot = item);
+        count += items.len();
+    }
+    Some(count)
+}
 
 impl Site {
     #[inline]
@@ -70,6 +94,10 @@ impl Vm {
     pub fn call_site(&mut self, site: &'static Site, values: &[Value], block: Option<Block>) -> Result<Value> {
         if site.plain {
             return self.dispatch(site, values[0], &Args::new(&values[1..]).with_block(block));
+        }
+        let mut buffer = [Value::FALSE; SPREAD_ON_STACK];
+        if let Some(count) = spread_plainly(site, &values[1..], &mut buffer) {
+            return self.dispatch(site, values[0], &Args::new(&buffer[..count]).with_block(block));
         }
         let (spread, keywords) = self.spread_arguments(site, &values[1..])?;
         self.dispatch(site, values[0], &Args::new(spread.unguarded_slice()).with_keywords(keywords).with_block(block))
@@ -147,8 +175,27 @@ impl Vm {
         };
         if let Some(intrinsic) = method.intrinsic().filter(|_| self.jit.is_some()) {
             site.observe_intrinsic(intrinsic, receiver, args);
+        } else if let Some(table) = site.shortcuts.get()
+            && let Some(shortcut) = self.shortcut_for(site, shape, method)
+        {
+            table.entry(shape).set(shortcut);
+            site.method_name().into_iter().for_each(|name| self.watch(site, name));
         }
         self.invoke(method, receiver, args)
+    }
+
+    /// What compiled code may do by itself when the site's call finds this method.
+    #[inline]
+    fn shortcut_for(&mut self, site: &Site, shape: ShapeId, method: &Method) -> Option<Shortcut> {
+        let count = site.call().args.len();
+        match method.body {
+            _ if method.visibility == Visibility::Protected => None,
+            MethodBody::Bytecode(code) if code.direct_arity.get() as usize == count => {
+                Some(Shortcut { shape, offset: 0, code: Some(code) })
+            }
+            MethodBody::Reader(name) if count == 0 => Shortcut::to_field(shape, self.shapes.find_field(shape, name)?),
+            _ => None,
+        }
     }
 
     /// What the site's call finds on `class`, whatever its visibility.

@@ -209,8 +209,11 @@ impl Vm {
             for name in module.constant_names() {
                 self.constant_changed(name);
             }
+            let variables: Vec<_> = module.data().variables.borrow().keys().copied().collect();
+            variables.into_iter().for_each(|name| self.notify_jit(Change::ClassVariable(name)));
+            module.data().memberships.get().inspect(|table| table.clear());
+            self.notify_jit(Change::MixedIn(module));
         }
-        self.notify_jit(Change::Hierarchy);
     }
 
     pub fn check_class_frozen(&mut self, class: Class) -> Result<()> {

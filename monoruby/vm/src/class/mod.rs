@@ -45,11 +45,13 @@ pub struct ClassData {
     pub refined: Cell<Option<Class>>,
     pub methods: Table<&'static Method>,
     pub constants: Table<Constant>,
-    pub variables: Table<Value>,
+    /// Each class variable is the one element of an Array, so that compiled code can hold on to it.
+    pub variables: Table<crate::Array>,
     pub allocator: Cell<Allocator>,
     /// How many fields builtins in Rust give each instance.
     pub hidden_fields: Cell<u8>,
     instance_shape: Cell<Option<ShapeId>>,
+    memberships: std::cell::OnceCell<Box<crate::ShapeTable<crate::Membership>>>,
 }
 
 /// How `allocate` makes an instance. Subclasses inherit it.
@@ -110,6 +112,12 @@ impl Class {
         std::iter::successors(Some(self), |class| class.superclass())
     }
 
+    /// Remembers which shapes are those of its instances.
+    #[inline]
+    pub fn memberships(self) -> &'static crate::ShapeTable<crate::Membership> {
+        self.data().memberships.get_or_init(Box::default)
+    }
+
     /// The shape of a new instance, if one has been made.
     pub fn known_instance_shape(self) -> Option<ShapeId> {
         self.data().instance_shape.get()
@@ -132,7 +140,12 @@ impl Vm {
 
     #[inline]
     pub fn is_a(&self, value: Value, module: Class) -> bool {
-        self.class_of(value).inherits(module)
+        let (shape, entry) = (value.shape(), module.memberships().entry(value.shape()));
+        entry.get().of(shape).unwrap_or_else(|| {
+            let is_inside = self.shapes[shape].class.inherits(module);
+            entry.set(crate::Membership::new(shape, is_inside));
+            is_inside
+        })
     }
 
     /// What the builtin `to_s` says.

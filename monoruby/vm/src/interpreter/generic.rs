@@ -6,8 +6,8 @@ use super::Step;
 use super::insn::{Admits, Opcode};
 use crate::site::{Cached, SwitchTable};
 use crate::{
-    Activation, Args, Array, Block, Code, Conversion, Env, FieldSlot, Intrinsic, Method, Proc, Result, ShapeId, Site,
-    Symbol, Value, Vm, sym,
+    Activation, Args, Array, Block, Code, Conversion, Env, FieldSlot, Intrinsic, Method, Proc, Result, ShapeId,
+    Shortcut, Site, Symbol, Value, Vm, sym,
 };
 
 /// Calls with more operands than this gather them in an Array.
@@ -312,6 +312,11 @@ impl Vm {
                 slot
             }
         };
+        if let Some((table, shortcut)) =
+            site.shortcuts.get().zip(slot.and_then(|it| Shortcut::to_field(object.shape(), it)))
+        {
+            table.entry(object.shape()).set(shortcut);
+        }
         slot.map_or(Value::NIL, |slot| object.read(slot))
     }
 

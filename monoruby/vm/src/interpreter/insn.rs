@@ -93,7 +93,7 @@ impl Insn {
     pub const UNUSUAL_OPERANDS: u8 = 1;
     pub const UNWOUND: u8 = 16;
 
-    pub(crate) fn note_unwinding(&self) {
+    pub fn note_unwinding(&self) {
         self.lessons.set(self.lessons.get() | Insn::UNWOUND);
     }
 

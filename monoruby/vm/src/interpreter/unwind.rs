@@ -69,7 +69,13 @@ impl Vm {
 
     /// Stops the unwinding, and gives the exception or else an object that stands for it.
     pub fn hold_unwinding(&mut self, raised: Raised) -> Value {
-        match self.catch(raised) {
+        let reason = self.catch(raised);
+        self.hold(reason)
+    }
+
+    /// What [`Vm::rethrow`] takes to go on with this unwinding.
+    pub fn hold(&mut self, reason: Unwind) -> Value {
+        match reason {
             Unwind::Raise(exception) => exception,
             other => Native::new(self, self.internal_class, Suspended(other)).value(),
         }

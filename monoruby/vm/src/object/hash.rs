@@ -45,6 +45,13 @@ const DEFAULT_PROC: u8 = 2;
 const RUBY2_KEYWORDS: u8 = 4;
 
 impl Hash {
+    /// The bits of a header's first word that say whether it is that of a Hash which a splat passes as keywords, and
+    /// their values if it is.
+    pub const KEYWORDS_HEADER: (u64, u64) = {
+        let flag = (RUBY2_KEYWORDS as u64) << (8 * std::mem::offset_of!(Header, flags));
+        (flag | 0xff, flag | Kind::Hash as u64)
+    };
+
     #[inline]
     pub fn new(vm: &mut Vm) -> Hash {
         Hash::with_shape(vm, ShapeId::HASH)

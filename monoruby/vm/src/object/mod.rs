@@ -74,6 +74,10 @@ pub struct Header {
 const FROZEN: u8 = 1;
 /// The elements must be copied before a write.
 const SHARED: u8 = 2;
+impl Header {
+    /// The frozen flag, in the header's first word.
+    pub const FROZEN: u64 = 1 << (8 * std::mem::offset_of!(Header, frozen));
+}
 
 /// Declares a `Copy` handle to cells of one kind, with its conversions to and from [`Value`].
 macro_rules! handle {

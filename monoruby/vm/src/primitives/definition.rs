@@ -129,20 +129,20 @@ fn set_constant(vm: &mut Vm, scope: Value, name: Symbol, value: Value) -> Result
 
 /// The class whose variables the calling code sees.
 pub(super) fn class_variable_scope(vm: &Vm) -> Option<Class> {
-    vm.current_code().scope.nesting().find(|module| !module.is_singleton())
+    vm.current_code().class_variable_scope()
 }
 
 fn require_class_variable_scope(vm: &mut Vm) -> Result<Class> {
     class_variable_scope(vm).ok_or_else(|| vm.runtime_error("class variable access from toplevel"))
 }
 
-#[primitive]
+#[primitive(intrinsic = GetClassVariable)]
 fn get_class_variable(vm: &mut Vm, name: Symbol) -> Result<Value> {
     let class = require_class_variable_scope(vm)?;
     vm.get_class_variable(class, name)
 }
 
-#[primitive]
+#[primitive(intrinsic = SetClassVariable)]
 fn set_class_variable(vm: &mut Vm, name: Symbol, value: Value) -> Result<Value> {
     let class = require_class_variable_scope(vm)?;
     vm.set_class_variable(class, name, value).map(|()| value)

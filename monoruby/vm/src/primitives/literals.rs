@@ -26,7 +26,7 @@ fn merge_hash(vm: &mut Vm, hash: Hash, other: Value) -> Result<Hash> {
     vm.merge_splatted_hash(hash, other).map(|()| hash)
 }
 
-#[primitive]
+#[primitive(intrinsic = BuildRange)]
 fn build_range(vm: &mut Vm, first: Value, last: Value, excludes_end: bool) -> Result<Range> {
     vm.check_range_ends(first, last)?;
     Ok(Range::new(vm, first, last, excludes_end))

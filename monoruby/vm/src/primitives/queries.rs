@@ -3,7 +3,7 @@
 use super::definition::class_variable_scope;
 use crate::{Class, Result, Symbol, TraceEvent, TraceKind, Value, Visibility, Vm, primitive, sym};
 
-#[primitive]
+#[primitive(intrinsic = HasIvar)]
 fn has_ivar(vm: &mut Vm, holder: Value, name: Symbol) -> bool {
     vm.ivar(holder, name).is_some()
 }
@@ -66,7 +66,7 @@ fn standard_error(vm: &mut Vm) -> Class {
     vm.classes.standard_error
 }
 
-#[primitive]
+#[primitive(intrinsic = RestoreError)]
 fn restore_error(vm: &mut Vm, saved: Value) {
     vm.error_info = saved;
 }
@@ -111,7 +111,7 @@ fn deconstruct_with(
     }
 }
 
-#[primitive]
+#[primitive(intrinsic = Deconstruct)]
 fn deconstruct(vm: &mut Vm, value: Value) -> Result<Value> {
     deconstruct_with(vm, value, sym!("deconstruct"), &[], crate::Kind::Array)
 }

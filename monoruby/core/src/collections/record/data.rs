@@ -7,7 +7,7 @@ use monoruby_vm::{
 
 use super::{Layout, Member, Record, class_method, copy_members, finish_class, to_h};
 
-static CLASS_METHODS: [Builtin; 1] = [class_method(&["new", "[]"], -1, new)];
+static CLASS_METHODS: [Builtin; 1] = [class_method(&["new", "[]"], -1, monoruby_vm::native_entry!(new))];
 
 #[ruby_method("Data", "define", singleton)]
 fn define_class(vm: &mut Vm, this: Class, names: &[Value], body: Option<Block>) -> Result<Class> {

@@ -5,7 +5,7 @@ mod structure;
 
 use monoruby_vm::{
     Args, Array, Block, Builtin, Class, Definee, FieldShortcut, FromValue, Hash, Method, MethodBody, Native,
-    NativeData, NativeFunction, Placement, RString, Result, Symbol, Value, Visibility, Vm, primitive, ruby_method, sym,
+    NativeData, NativeEntry, Placement, RString, Result, Symbol, Value, Visibility, Vm, primitive, ruby_method, sym,
 };
 
 use super::array::hash_container;
@@ -88,20 +88,15 @@ impl Layout {
 }
 
 /// A method that each new class gets in its own singleton class.
-const fn class_method(names: &'static [&'static str], arity: i32, function: NativeFunction) -> Builtin {
-    Builtin {
-        module: module_path!(),
-        owner: "",
-        names,
-        placement: Placement::Singleton,
-        arity,
-        intrinsic: None,
-        function,
-    }
+const fn class_method(names: &'static [&'static str], arity: i32, entry: NativeEntry) -> Builtin {
+    Builtin { module: module_path!(), owner: "", names, placement: Placement::Singleton, arity, intrinsic: None, entry }
 }
 
-static MEMBERS: Builtin =
-    class_method(&["members"], 0, |vm, class, args| Ok(layout_for_query(vm, class, args)?.names(vm)?.value()));
+static MEMBERS: Builtin = class_method(
+    &["members"],
+    0,
+    monoruby_vm::native_entry!(|vm, class, args| Ok(layout_for_query(vm, class, args)?.names(vm)?.value())),
+);
 
 /// For a class method without parameters.
 fn layout_for_query(vm: &mut Vm, class: Value, args: &Args) -> Result<Layout> {

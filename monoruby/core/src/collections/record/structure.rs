@@ -2,7 +2,7 @@
 
 use monoruby_vm::{
     Args, Array, Block, Builtin, Class, FromValue, Hash, Keywords, MethodBody, RString, Result, Symbol, Value, Vm,
-    primitive, ruby_method, sym,
+    native_entry, primitive, ruby_method, sym,
 };
 
 use super::{
@@ -12,14 +12,19 @@ use super::{
 use crate::collections::shared::dig_into;
 
 static CLASS_METHODS: [Builtin; 2] = [
-    class_method(&["keyword_init?"], 0, |vm, class, args| Ok(layout_for_query(vm, class, args)?.keyword_init.into())),
-    class_method(&["inspect"], 0, |vm, class, args| {
-        let note =
-            if layout_for_query(vm, class, args)?.keyword_init == Some(true) { "(keyword_init: true)" } else { "" };
-        let class = Class::from_value(vm, class)?;
-        Ok(RString::new(vm, &(vm.describe_class(class) + note)).value())
-    }),
+    class_method(&["keyword_init?"], 0, native_entry!(takes_keywords)),
+    class_method(&["inspect"], 0, native_entry!(inspect_class)),
 ];
+
+fn takes_keywords(vm: &mut Vm, class: Value, args: &Args) -> Result<Value> {
+    Ok(layout_for_query(vm, class, args)?.keyword_init.into())
+}
+
+fn inspect_class(vm: &mut Vm, class: Value, args: &Args) -> Result<Value> {
+    let note = if layout_for_query(vm, class, args)?.keyword_init == Some(true) { "(keyword_init: true)" } else { "" };
+    let class = Class::from_value(vm, class)?;
+    Ok(RString::new(vm, &(vm.describe_class(class) + note)).value())
+}
 
 #[ruby_method("Struct", "new", singleton)]
 fn define_class(vm: &mut Vm, this: Class, names: &[Value], options: Keywords, body: Option<Block>) -> Result<Class> {

@@ -11,7 +11,7 @@ use super::parameters::{accept_ruby2_keywords, code_arity, code_parameters, para
 use crate::kernel::control::source_location;
 use crate::kernel::field;
 
-#[ruby_method("Kernel", "proc", module_function)]
+#[ruby_method("Kernel", "proc", module_function, intrinsic = MakeProc)]
 fn to_proc(vm: &mut Vm, _this: Value, block: Option<Block>) -> Result<Proc> {
     block.map(Block::to_proc).ok_or_else(|| vm.argument_error("tried to create Proc object without a block"))
 }
@@ -25,7 +25,7 @@ fn is_literal(vm: &Vm, block: Block) -> bool {
     written_there.unwrap_or(false)
 }
 
-#[ruby_method("Kernel", "lambda", module_function)]
+#[ruby_method("Kernel", "lambda", module_function, intrinsic = MakeLambda)]
 fn lambda(vm: &mut Vm, this: Value, block: Option<Block>) -> Result<Proc> {
     match to_proc(vm, this, block)? {
         procedure if procedure.is_lambda() => Ok(procedure),

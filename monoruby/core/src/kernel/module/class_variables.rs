@@ -36,7 +36,7 @@ fn is_defined(vm: &mut Vm, this: Class, name: Value) -> Result<bool> {
 fn remove(vm: &mut Vm, this: Class, name: Value) -> Result<Value> {
     let name = ClassVariable.check(vm, this, name)?;
     vm.check_class_frozen(this)?;
-    let removed = this.data().variables.borrow_mut().shift_remove(&name);
+    let removed = vm.remove_class_variable(this, name);
     removed.ok_or_else(|| {
         let class = vm.describe_class(this);
         let message = match vm.has_class_variable(this, name) {

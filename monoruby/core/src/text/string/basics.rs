@@ -85,7 +85,7 @@ fn freeze(_vm: &Vm, this: RString) -> Value {
     this.value().freeze()
 }
 
-#[ruby_method("String", "to_s", "to_str")]
+#[ruby_method("String", "to_s", "to_str", intrinsic = StringToS)]
 fn to_s(vm: &mut Vm, this: RString) -> RString {
     if is_plain(this) || vm.real_class_of(this.value()) == vm.classes.string { this } else { this.copy(vm) }
 }

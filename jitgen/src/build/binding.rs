@@ -1,10 +1,11 @@
 //! Matching arguments to parameters while compiling. What cannot be matched here is declined, for the VM to match.
 
-use monoruby_vm::bytecode::KeywordRest;
-use monoruby_vm::{ArrayCell, Code, Hash, Kind, ShapeId, Site, Target, Value};
+use monoruby_vm::bytecode::{Keyword, KeywordRest};
+use monoruby_vm::{ArrayCell, Code, HashCell, Kind, ShapeId, Site, Symbol, Target, Value};
 
 use super::calls::CallInfo;
 use super::facts::Location;
+use super::intrinsics::HashLiteral;
 use super::paths::Condition;
 use super::{Builder, Flow};
 use crate::ir::{Check, Field, Kinds, Reason, Type, Val};
@@ -19,8 +20,19 @@ impl Builder<'_> {
         let parameters = &code.function().parameters;
         let (required, optional, post) =
             (usize::from(parameters.required), usize::from(parameters.optional), usize::from(parameters.post));
-        let keywords = self.bind_keywords(code, info);
-        let keywords = self.or_decline(keywords)?;
+        if !info.keywords.is_empty() && !parameters.takes_keywords() {
+            // `ruby2_keywords` may yet be applied to a method with a rest, and nothing would tell this code.
+            let is_plain =
+                !parameters.rest || (code.ruby2_keywords.get() && post == 0 && info.args.len() >= required + optional);
+            if !is_plain || parameters.keyword_rest == KeywordRest::Refused {
+                return Err(self.decline());
+            }
+            let mut info = info.clone();
+            let keywords = std::mem::take(&mut info.keywords);
+            info.args.push(self.keywords_as_hash(&keywords, parameters.rest)?);
+            return self.bind(code, strict, receiver, &info);
+        }
+        let keywords = self.bind_keywords(code, info)?;
         let args = match info.args[..] {
             [] | [_, _, ..] if parameters.gather.is_some() => return Err(self.decline()),
             [only] if !strict && parameters.spreads_array() && info.keywords.is_empty() => self.spread(code, only)?,
@@ -44,19 +56,38 @@ impl Builder<'_> {
         Ok(values)
     }
 
-    fn bind_keywords(&mut self, code: &'static Code, info: &CallInfo) -> Option<Vec<Val>> {
-        let parameters = &code.function().parameters;
-        let is_accepted = |name| parameters.keywords.iter().any(|keyword| code.name(keyword.name) == name);
-        if parameters.keyword_rest == KeywordRest::Present || !info.keywords.iter().all(|given| is_accepted(given.0)) {
-            return None;
+    /// The value of each keyword parameter, and then of the keyword rest.
+    fn bind_keywords(&mut self, code: &'static Code, info: &CallInfo) -> Flow<Vec<Val>> {
+        let (parameters, missing, mut others) =
+            (&code.function().parameters, self.constant(Value::UNDEFINED), info.keywords.clone());
+        let take = |keyword: &Keyword| match others.iter().position(|given| given.0 == code.name(keyword.name)) {
+            Some(at) => Some(others.remove(at).1),
+            None => (!keyword.required).then_some(missing),
+        };
+        let values = parameters.keywords.iter().map(take).collect();
+        let mut values: Vec<_> = self.or_decline(values)?;
+        match parameters.keyword_rest {
+            KeywordRest::Present => values.push(self.keywords_as_hash(&others, false)?),
+            _ if !others.is_empty() => return Err(self.decline()),
+            _ => {}
         }
-        let missing = self.constant(Value::UNDEFINED);
-        let value = |name| info.keywords.iter().find(|given| given.0 == name).map(|given| given.1);
-        parameters
-            .keywords
-            .iter()
-            .map(|keyword| value(code.name(keyword.name)).or((!keyword.required).then_some(missing)))
-            .collect()
+        Ok(values)
+    }
+
+    pub(super) fn keywords_as_hash(&mut self, keywords: &[(Symbol, Val)], as_keywords: bool) -> Flow<Val> {
+        let pairs = keywords.iter().map(|&(name, value)| (name.into(), value)).collect();
+        self.allocate_hash(HashLiteral { pairs, as_keywords })
+    }
+
+    /// The keywords that `**hash` stands for.
+    pub(super) fn splat_keywords(&mut self, hash: Val) -> Flow<Vec<(Symbol, Val)>> {
+        if let Some(literal) = self.known_hash(hash) {
+            let keywords = literal.pairs.iter().map(|&(key, value)| Some((key.as_symbol()?, value))).collect();
+            return self.or_decline(keywords);
+        }
+        self.require_usual(self.has_shape(hash, ShapeId::HASH))?;
+        let is_empty = self.is_empty_hash(hash);
+        self.require_usual(is_empty).map(|()| Vec::new())
     }
 
     /// The elements that a block's parameters take from a lone argument. The block learns from a failure, since the
@@ -109,17 +140,18 @@ impl Builder<'_> {
             }
             _ => return Ok(None),
         };
-        elements.last().map_or(Ok(()), |&last| self.require_positional(last))?;
         Ok(Some(elements))
     }
 
     /// Requires that the last value of a splat is not a Hash that stands for keywords.
     pub(super) fn require_positional(&mut self, last: Val) -> Flow<()> {
-        if !self.kinds(last).overlaps(Kinds::OBJECT) || self.known_shape(last).is_some_and(|it| it.kind() != Kind::Hash)
+        if self.known_hash(last).is_some_and(|it| !it.as_keywords)
+            || !self.kinds(last).overlaps(Kinds::OBJECT)
+            || self.known_shape(last).is_some_and(|it| it.kind() != Kind::Hash)
         {
             return Ok(());
         }
-        let (header, (mask, flagged)) = (self.load_header(Field::Header, last), Hash::KEYWORDS_HEADER);
+        let (header, (mask, flagged)) = (self.load_header(Field::Header, last), HashCell::KEYWORDS_HEADER);
         let (bits, flagged) =
             (self.binary_with(BinaryOp::And, header, mask as i64, Type::WORD), self.word(flagged as i64));
         self.require_usual(Condition::words(Comparison::NotEqual, bits, flagged))

@@ -25,6 +25,18 @@ pub struct CallInfo {
     pub forwarded: bool,
 }
 
+impl CallInfo {
+    /// A name that comes again keeps its place, and takes the later value.
+    fn add_keywords(&mut self, keywords: impl IntoIterator<Item = (Symbol, Val)>) {
+        for (name, value) in keywords {
+            match self.keywords.iter_mut().find(|known| known.0 == name) {
+                Some(known) => known.1 = value,
+                None => self.keywords.push((name, value)),
+            }
+        }
+    }
+}
+
 impl Builder<'_> {
     pub(super) fn build_call(&mut self, call: &'static Call) -> Flow<Val> {
         let site = self.site()?;
@@ -88,13 +100,25 @@ impl Builder<'_> {
         for (argument, &value) in call.args.iter().zip(values) {
             match argument.kind {
                 ArgumentKind::Positional => info.args.push(value),
-                ArgumentKind::Keyword(name) => info.keywords.push((site.code.name(name), value)),
+                ArgumentKind::Keyword(name) => info.add_keywords([(site.code.name(name), value)]),
                 ArgumentKind::Splat => match self.splat(site, value)? {
                     Some(elements) => info.args.extend(elements),
                     None if values.len() == 1 => splat = Some(value),
                     None => return Err(self.decline()),
                 },
-                ArgumentKind::KeywordSplat => return Err(self.decline()),
+                ArgumentKind::KeywordSplat => info.add_keywords(self.splat_keywords(value)?),
+            }
+        }
+        let ends_in_splat = call.args.last().is_some_and(|argument| argument.kind == ArgumentKind::Splat);
+        if let Some(&last) = info.args.last().filter(|_| {
+            ends_in_splat
+                && !matches!(call.callee, Callee::Primitive(name) if site.code.name(name) == sym!("build_array"))
+        }) {
+            if self.known_hash(last).is_some_and(|hash| hash.as_keywords) {
+                info.keywords = self.splat_keywords(last)?;
+                info.args.pop();
+            } else {
+                self.require_positional(last)?;
             }
         }
         if call.args.iter().any(|argument| argument.kind == ArgumentKind::Splat) {
@@ -229,16 +253,20 @@ impl Builder<'_> {
     }
 
     fn call_through_runtime(&mut self, method: &'static Method, info: &CallInfo) -> Flow<Val> {
+        if let (MethodBody::Native(builtin), None) = (method.body, info.via) {
+            let (mut args, has_keywords) = (info.args.clone(), !info.keywords.is_empty());
+            if has_keywords {
+                args.push(self.keywords_as_hash(&info.keywords, false)?);
+            }
+            let mut registers =
+                vec![info.receiver, info.block, self.word(Args::raw_count(args.len(), has_keywords) as i64)];
+            // Even an empty slice needs an aligned address.
+            registers.extend(args.is_empty().then(|| self.word(align_of::<Value>() as i64)));
+            let target = Callable::Builtin(BuiltinMethod(method, builtin.entry as usize));
+            return Ok(self.call(target, &registers, &args, builtin.has_frame().then_some(method)));
+        }
         if !info.keywords.is_empty() {
             return Err(self.decline());
-        }
-        if let (MethodBody::Native(builtin), None) = (method.body, info.via) {
-            let mut registers =
-                vec![info.receiver, info.block, self.word(Args::raw_count(info.args.len(), false) as i64)];
-            // Even an empty slice needs an aligned address.
-            registers.extend(info.args.is_empty().then(|| self.word(align_of::<Value>() as i64)));
-            let target = Callable::Builtin(BuiltinMethod(method, builtin.entry as usize));
-            return Ok(self.call(target, &registers, &info.args, builtin.has_frame().then_some(method)));
         }
         let registers = [self.address(method), info.block, self.word(info.args.len() as i64)];
         let values: Vec<_> = [info.receiver].into_iter().chain(info.args.iter().copied()).collect();

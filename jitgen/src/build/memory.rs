@@ -66,13 +66,17 @@ impl Builder<'_> {
             return;
         }
         // Globals are roots, and need no barrier.
-        let kinds = if location.field == Field::Global { Kinds::NONE } else { self.kinds(value) };
+        let kinds = if location.field == Field::Global || self.graph[value].ty == Type::WORD {
+            Kinds::NONE
+        } else {
+            self.kinds(value)
+        };
         let args: crate::ir::Args = [location.base].into_iter().chain(location.index).chain([value]).collect();
         self.emit(Op::Store { field: location.field, kinds }, &args, Type::NOTHING);
         self.path.facts.remember(location, value);
     }
 
-    fn remember(&mut self, field: Field, base: Val, value: Val) {
+    pub(super) fn remember(&mut self, field: Field, base: Val, value: Val) {
         self.path.facts.remember(Location { field, base, index: None }, value);
     }
 
@@ -137,7 +141,7 @@ impl Builder<'_> {
         let array = self.allocate_object(ShapeId::ARRAY, false, size, &body);
         self.remember(Field::Length, array, length);
         let base = self.load(Field::Items, array);
-        for (at, &item) in (0..4).zip(items) {
+        for (at, &item) in (0..8).zip(items) {
             let index = Some(self.fixnum(at));
             self.path.facts.remember(Location { field: Field::Element, base, index }, item);
         }

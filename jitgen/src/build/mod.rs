@@ -120,6 +120,7 @@ pub(crate) struct Builder<'a> {
     blocks_of_procs: HashMap<Val, Val>,
     /// The value that each virtual unwinding carries.
     departures: HashMap<Val, Val>,
+    hash_literals: HashMap<Val, intrinsics::HashLiteral>,
     /// For a length stored by an append, the array and the node that reserved room.
     appends: HashMap<Val, (Val, Val)>,
 }
@@ -161,6 +162,7 @@ impl<'a> Builder<'a> {
             known_procs: HashMap::new(),
             blocks_of_procs: HashMap::new(),
             departures: HashMap::new(),
+            hash_literals: HashMap::new(),
             appends: HashMap::new(),
         }
     }

@@ -4,8 +4,8 @@ use std::mem::offset_of;
 
 use monoruby_vm::bytecode::Reg;
 use monoruby_vm::{
-    ArrayCell, BoundMethodCell, Code, EnvCell, FieldSlot, Header, Method, ProcCell, RangeCell, ShapeId, Shortcut,
-    StringCell, Symbol,
+    ArrayCell, BoundMethodCell, Code, EnvCell, FieldSlot, HashCell, Header, Method, ProcCell, RangeCell, ShapeId,
+    Shortcut, StringCell, Symbol,
 };
 
 use super::{BlockId, FrameId, Kinds, Type};
@@ -192,6 +192,13 @@ pub enum Field {
     StringLength,
     /// The base is a string's bytes, and the index a word.
     Byte,
+    HashEntries,
+    HashLive,
+    HashUsed,
+    HashIterations,
+    /// The base of these two is an entry of a Hash. A deleted one's key is missing.
+    EntryKey,
+    EntryValue,
     RangeFirst,
     RangeLast,
     RangeExcludesEnd,
@@ -241,6 +248,12 @@ impl Field {
             Field::CodeArity => offset_of!(Code, direct_arity),
             Field::StringBytes => offset_of!(StringCell, bytes),
             Field::StringLength => offset_of!(StringCell, length),
+            Field::HashEntries => HashCell::ENTRIES,
+            Field::HashLive => HashCell::LIVE,
+            Field::HashUsed => HashCell::USED,
+            Field::HashIterations => HashCell::ITERATIONS,
+            Field::EntryKey => HashCell::KEY,
+            Field::EntryValue => HashCell::VALUE,
             Field::RangeFirst => offset_of!(RangeCell, first),
             Field::RangeLast => offset_of!(RangeCell, last),
             Field::RangeExcludesEnd => offset_of!(RangeCell, excludes_end),
@@ -263,6 +276,7 @@ impl Field {
         match self {
             Field::Byte | Field::ProcIsLambda => Width::Bits8,
             Field::Shape | Field::TableKey | Field::ShortcutOffset | Field::CodeArity => Width::Bits32,
+            Field::HashLive | Field::HashUsed | Field::HashIterations => Width::Bits32,
             _ => Width::Bits64,
         }
     }
@@ -273,8 +287,8 @@ impl Field {
             Ivar(..) | Element | RangeFirst | RangeLast | RangeExcludesEnd | Global | ProcReceiver | MethodReceiver => {
                 Type::ANY
             }
-            AnyIvar | ErrorInfo => Type::ANY,
-            Local(_) | Argument(_) => Type::value(Kinds::ANY | Kinds::MISSING),
+            AnyIvar | ErrorInfo | EntryValue => Type::ANY,
+            Local(_) | Argument(_) | EntryKey => Type::value(Kinds::ANY | Kinds::MISSING),
             Length | Capacity => Type::FIXNUM,
             EnvClosure | EnvBlock => Type::BLOCK,
             _ => Type::WORD,

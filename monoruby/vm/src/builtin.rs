@@ -142,6 +142,23 @@ pub enum Intrinsic {
     /// `rotate!`
     ArrayRotate,
 
+    HashGet,
+    HashFetch,
+    HashHasKey,
+    HashSize,
+    HashIsEmpty,
+    /// The primitives that loops over a Hash are built from.
+    HashLock,
+    HashUnlock,
+    HashPositionAfter,
+    HashKeyAt,
+    HashValueAt,
+
+    InitializeStruct,
+    InitializeData,
+    /// Takes keys, and returns the receiver.
+    HashDeconstructKeys,
+
     StringByteSize,
     StringGetByte,
 
@@ -186,16 +203,21 @@ pub enum Intrinsic {
 
     /// The compiler's helpers of these names.
     BuildRange,
+    BuildArray,
+    BuildHash,
+    FreezeLiteral,
     Stringify,
     Deconstruct,
+    DeconstructKeys,
     GetClassVariable,
     SetClassVariable,
     RestoreError,
 
-    /// These five pass the call on. Only the last appears in backtraces.
+    /// These pass the call on. Only `public_send`, a Data's `new` and `Method#call` appear in backtraces.
     Send,
     PublicSend,
     ClassNew,
+    DataNew,
     ProcCall,
     MethodCall,
 }
@@ -203,7 +225,10 @@ pub enum Intrinsic {
 impl Intrinsic {
     /// Whether it passes the call on, keywords included.
     pub fn forwards(self) -> bool {
-        matches!(self, Self::Send | Self::PublicSend | Self::ClassNew | Self::ProcCall | Self::MethodCall)
+        matches!(
+            self,
+            Self::Send | Self::PublicSend | Self::ClassNew | Self::DataNew | Self::ProcCall | Self::MethodCall
+        )
     }
 }
 
@@ -230,10 +255,10 @@ static UNIMPLEMENTED: Builtin = Builtin {
     placement: Placement::Public,
     arity: 0,
     intrinsic: None,
-    function: |vm, _, _| {
+    entry: native_entry!(|vm, _, _| {
         let name = vm.backtrace().locations().first().map(|it| it.base_label.clone()).unwrap_or_default();
         Err(vm.not_implemented_error(format!("{name}() function is unimplemented on this machine")))
-    },
+    }),
 };
 
 impl Method {

@@ -71,6 +71,8 @@ pub enum Target {
     Method(&'static Method, ShapeId),
     /// For `rotate!` and splats: not a callee, but the length of the array.
     Length(usize),
+    /// For a Hash lookup of a Symbol literal: where the key was.
+    Position(Option<usize>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,6 +97,7 @@ impl PartialEq for Target {
                 std::ptr::eq(one, other) && shape == other_shape
             }
             (Target::Length(one), Target::Length(other)) => one == other,
+            (Target::Position(one), Target::Position(other)) => one == other,
             _ => false,
         }
     }
@@ -266,7 +269,7 @@ impl Site {
 
     #[inline]
     pub(crate) fn observe_target(&self, target: Target) {
-        let limit = if matches!(target, Target::Block(_) | Target::Length(_)) { MAX_SHAPES } else { MAX_TARGETS };
+        let limit = if matches!(target, Target::Name(..) | Target::Method(..)) { MAX_TARGETS } else { MAX_SHAPES };
         let mut targets = self.targets.borrow_mut();
         match targets.iter().position(|seen| seen.0 == target) {
             Some(at) => {

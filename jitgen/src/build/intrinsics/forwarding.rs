@@ -1,12 +1,9 @@
 //! Builtins that pass a call on. Where the site has seen few targets, each is called as if it had been named.
 
-use monoruby_vm::{
-    Allocator, Header, Intrinsic, Kind, Method, MethodBody, ShapeId, Symbol, Target, Value, Visibility, sym,
-};
+use monoruby_vm::{Method, ShapeId, Symbol, Target, Visibility, sym};
 
 use crate::build::calls::CallInfo;
 use crate::build::control::SwitchArm;
-use crate::build::frames::Invocation;
 use crate::build::paths::Condition;
 use crate::build::{Builder, Flow};
 use crate::ir::{Field, Reason, Val};
@@ -22,35 +19,6 @@ struct Sent {
 }
 
 impl Builder<'_> {
-    pub(super) fn instantiate(&mut self, info: &CallInfo) -> Flow<Val> {
-        let class =
-            self.known_module(info.receiver).filter(|class| matches!(class.data().allocator.get(), Allocator::Object));
-        let shape = self.or_decline(
-            class.and_then(|class| class.known_instance_shape()).filter(|shape| shape.kind() == Kind::Object),
-        )?;
-        let initialize = self.assume_method(shape, sym!("initialize"));
-        let initialize = self.or_decline(initialize)?;
-        let size = size_of::<Header>() + self.vm.shapes[shape].inline_capacity as usize * size_of::<Value>();
-        let object = self.allocate_object(shape, false, size, &[]);
-        match initialize.body {
-            MethodBody::Bytecode(code) => {
-                let closure = self.no_block();
-                self.invoke(
-                    Invocation { code, closure, lambda: None, block: info.block, via: info.via, returns_self: true },
-                    object,
-                    info,
-                )
-            }
-            _ if initialize.intrinsic() == Some(Intrinsic::DoNothing)
-                && info.args.is_empty()
-                && info.keywords.is_empty() =>
-            {
-                Ok(object)
-            }
-            _ => Err(self.decline()),
-        }
-    }
-
     pub(super) fn send(&mut self, public: bool, sender: &'static Method, info: &CallInfo) -> Flow<Val> {
         let (&name, args) = self.or_decline(info.args.split_first())?;
         let types = info.types.iter().skip(1).copied().collect();

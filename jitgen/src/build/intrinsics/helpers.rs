@@ -1,7 +1,8 @@
 //! Primitives: those that the compiler calls for the language's own work, and those of `startup/`.
 
-use monoruby_vm::{Intrinsic, Kind, Method, ShapeId, Symbol, sym};
+use monoruby_vm::{ArrayCell, Intrinsic, Kind, Method, ShapeId, Symbol, sym};
 
+use super::HashLiteral;
 use crate::build::calls::CallInfo;
 use crate::build::paths::Condition;
 use crate::build::{Builder, Flow};
@@ -14,6 +15,23 @@ impl Builder<'_> {
         method: &'static Method,
         info: &CallInfo,
     ) -> Flow<Val> {
+        match intrinsic {
+            Intrinsic::BuildArray if info.args.len() <= ArrayCell::MAX_INLINE => {
+                return Ok(self.allocate_array(&info.args));
+            }
+            Intrinsic::BuildHash => {
+                let pairs = info
+                    .args
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&[key, value]| Some((self.graph.known_value(key)?, value)))
+                    .collect();
+                let pairs = self.or_decline(pairs)?;
+                return self.allocate_hash(HashLiteral { pairs, as_keywords: false });
+            }
+            _ => {}
+        }
         let (&subject, args) = self.or_decline(info.args.split_first())?;
         let inner = CallInfo { receiver: subject, args: args.to_vec(), ..info.clone() };
         match (intrinsic, args) {
@@ -24,6 +42,8 @@ impl Builder<'_> {
             }
             (Intrinsic::GetClassVariable, []) => self.access_class_variable(subject, None),
             (Intrinsic::SetClassVariable, &[value]) => self.access_class_variable(subject, Some(value)),
+            (Intrinsic::FreezeLiteral, []) if self.has_builtin(ShapeId::STRING, sym!("freeze")) => Ok(subject),
+            (Intrinsic::BuildArray | Intrinsic::FreezeLiteral, _) => Err(self.decline()),
             (Intrinsic::RestoreError, []) => {
                 self.set_error_info(subject);
                 Ok(self.nil())
@@ -34,7 +54,12 @@ impl Builder<'_> {
                 self.dispatch(subject, &shapes, info.site.megamorphic.get(), Reason::Operand, |this, shape| {
                     match intrinsic {
                         Intrinsic::Stringify => this.stringify(subject, shape),
-                        Intrinsic::Deconstruct => this.deconstruct(subject, shape, sym!("deconstruct")),
+                        Intrinsic::Deconstruct => {
+                            this.deconstruct(subject, shape, sym!("deconstruct"), Intrinsic::Itself)
+                        }
+                        Intrinsic::DeconstructKeys => {
+                            this.deconstruct(subject, shape, sym!("deconstruct_keys"), Intrinsic::HashDeconstructKeys)
+                        }
                         _ => this.intrinsic(intrinsic, method, &inner),
                     }
                 })
@@ -51,11 +76,15 @@ impl Builder<'_> {
     }
 
     /// Where the method of this name returns its receiver, or there is none.
-    fn deconstruct(&mut self, value: Val, shape: ShapeId, name: Symbol) -> Flow<Val> {
+    fn deconstruct(&mut self, value: Val, shape: ShapeId, name: Symbol, identity: Intrinsic) -> Flow<Val> {
         let responds = self.has_builtin(shape, sym!("respond_to?")).then(|| self.known_response(shape, name, false));
         match self.or_decline(responds.flatten())? {
             false => Ok(self.nil()),
-            true if self.assume_method(shape, name).and_then(Method::intrinsic) == Some(Intrinsic::Itself) => Ok(value),
+            true if self.assume_method(shape, name).and_then(Method::intrinsic) == Some(identity)
+                && shape.kind() == if identity == Intrinsic::Itself { Kind::Array } else { Kind::Hash } =>
+            {
+                Ok(value)
+            }
             true => Err(self.decline()),
         }
     }

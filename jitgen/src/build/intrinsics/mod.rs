@@ -3,7 +3,9 @@
 
 mod array;
 mod forwarding;
+mod hash;
 mod helpers;
+mod instantiation;
 mod integer;
 mod number;
 mod object;
@@ -11,6 +13,7 @@ mod reflection;
 
 use monoruby_vm::{Intrinsic, Kind, Method, ShapeId, TypeSet};
 
+pub use self::hash::HashLiteral;
 use super::calls::CallInfo;
 use super::paths::Condition;
 use super::{Builder, Flow};
@@ -24,7 +27,8 @@ impl Builder<'_> {
         let kinds = self.kinds(info.receiver);
         match intrinsic {
             Send | PublicSend => self.send(intrinsic == PublicSend, method, info),
-            ClassNew => self.instantiate(info),
+            ClassNew => self.instantiate(info, false),
+            DataNew if info.via.is_none() => self.instantiate(&CallInfo { via: Some(method), ..info.clone() }, true),
             ProcCall if kind == Some(Kind::Proc) => {
                 self.call_closure(self.blocks_of_procs.get(&info.receiver).copied().unwrap_or(info.receiver), info)
             }
@@ -37,6 +41,7 @@ impl Builder<'_> {
             }
             _ if kinds == Kinds::FIXNUM || kinds == Kinds::FLOAT => self.number_intrinsic(intrinsic, info),
             _ if kind == Some(Kind::Array) => self.array_intrinsic(intrinsic, info),
+            _ if kind == Some(Kind::Hash) => self.hash_intrinsic(intrinsic, info),
             _ => self.accessor_intrinsic(intrinsic, kind, info),
         }
     }

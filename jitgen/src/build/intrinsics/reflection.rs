@@ -73,9 +73,10 @@ impl Builder<'_> {
         if self.code().scope.has_refinements() {
             return None;
         }
-        if self.assume_method(shape, name).is_some_and(|method| private_too || method.visibility == Visibility::Public)
+        if let Some(method) =
+            self.assume_method(shape, name).filter(|it| private_too || it.visibility == Visibility::Public)
         {
-            return Some(true);
+            return Some(!method.is_unimplemented());
         }
         let fallback = self.assume_method(shape, sym!("respond_to_missing?"));
         fallback.is_none_or(|method| method.owner == self.vm.classes.kernel && method.is_builtin()).then_some(false)

@@ -10,6 +10,8 @@ use crate::{
 };
 
 const SPREAD_ON_STACK: usize = 12;
+/// A bigger Hash is not likely to be used as a record.
+const MAX_RECORD_SIZE: usize = 32;
 
 /// Expands the splats into `buffer` and gives the count, if they fit, need no conversion and hold no keywords.
 #[inline]
@@ -24,7 +26,11 @@ fn spread_plainly(site: &Site, values: &[Value], buffer: &mut [Value]) -> Option
                 Some(array.unguarded_slice())
                     .filter(|_| !array.at(-1).as_hash().is_some_and(Hash::is_ruby2_keywords))?
             }
-            ArgumentKind::KeywordSplat if value.as_hash()?.is_empty() => &[],
+            ArgumentKind::KeywordSplat if value.as_hash().is_some_and(Hash::is_empty) => &[],
+            ArgumentKind::KeywordSplat => {
+                site.insn().note_unusual_operands();
+                return None;
+            }
             _ => return None,
         };
         buffer.get_mut(count..count + items.len())?.iter_mut().zip(items).for_each(|(slot, &item)| *slot = item);
@@ -60,6 +66,17 @@ impl Site {
             Intrinsic::ProcCall => receiver.as_proc().map(|it| Target::Block(it.code())),
             Intrinsic::MethodCall => {
                 receiver.as_bound_method().map(|it| Target::Method(it.method(), it.receiver().shape()))
+            }
+            // A sample is enough, since this searches a second time.
+            Intrinsic::HashGet | Intrinsic::HashFetch if self.insn().counts[0].get().is_multiple_of(8) => {
+                let key = self
+                    .call()
+                    .args
+                    .first()
+                    .and_then(|it| self.code.constant(it.value))
+                    .filter(|it| it.as_symbol().is_some());
+                let among_few = receiver.as_hash().zip(key).filter(|(hash, _)| hash.len() <= MAX_RECORD_SIZE);
+                among_few.map(|(hash, key)| Target::Position(hash.iter().position(|pair| pair.0 == key)))
             }
             Intrinsic::ArrayRotate => receiver.as_array().map(|it| Target::Length(it.len())),
             Intrinsic::ArrayGet | Intrinsic::ArraySet => {

@@ -4,6 +4,7 @@ mod bootstrap;
 mod constants;
 mod hierarchy;
 mod methods;
+mod record;
 mod variables;
 
 use std::cell::{Cell, RefCell};
@@ -15,6 +16,7 @@ pub use bootstrap::CoreClasses;
 pub use constants::Constant;
 pub(crate) use methods::NameTable;
 pub use methods::{Method, MethodBody, Visibility};
+pub use record::*;
 
 use crate::object::{NativeCell, handle};
 use crate::{Array, Hash, Kind, NativeData, RString, Range, Result, ShapeId, Symbol, Tracer, Value, Vm};

@@ -3,10 +3,13 @@
 //! `hash` and `eql?` may be Ruby code that changes the table, so a search starts again if the entries have moved.
 //! Nothing here checks for frozenness.
 
+mod layout;
+
 use std::ptr;
 
 use monoruby_heap::CellKind;
 
+pub use self::layout::HashImage;
 use super::handle;
 use crate::{Class, Header, Kind, Result, ShapeId, Value, Vm};
 
@@ -45,13 +48,6 @@ const DEFAULT_PROC: u8 = 2;
 const RUBY2_KEYWORDS: u8 = 4;
 
 impl Hash {
-    /// The bits of a header's first word that say whether it is that of a Hash which a splat passes as keywords, and
-    /// their values if it is.
-    pub const KEYWORDS_HEADER: (u64, u64) = {
-        let flag = (RUBY2_KEYWORDS as u64) << (8 * std::mem::offset_of!(Header, flags));
-        (flag | 0xff, flag | Kind::Hash as u64)
-    };
-
     #[inline]
     pub fn new(vm: &mut Vm) -> Hash {
         Hash::with_shape(vm, ShapeId::HASH)

@@ -28,7 +28,7 @@ use std::ptr::NonNull;
 pub use array::{Array, ArrayCell};
 pub use chilled::Chill;
 pub use fields::FieldShortcut;
-pub use hash::Hash;
+pub use hash::{Hash, HashCell, HashImage};
 pub(crate) use native::NativeCell;
 pub use native::{Native, NativeData, Tracer};
 pub use number::FloatCell;
@@ -74,9 +74,10 @@ pub struct Header {
 const FROZEN: u8 = 1;
 /// The elements must be copied before a write.
 const SHARED: u8 = 2;
+
 impl Header {
     /// The frozen flag, in the header's first word.
-    pub const FROZEN: u64 = 1 << (8 * std::mem::offset_of!(Header, frozen));
+    pub const FROZEN: u64 = (FROZEN as u64) << (8 * std::mem::offset_of!(Header, frozen));
 }
 
 /// Declares a `Copy` handle to cells of one kind, with its conversions to and from [`Value`].

@@ -2,12 +2,12 @@
 
 use crate::{Array, Hash, Method, RString, Range, Result, Value, Vm, primitive, sym};
 
-#[primitive]
+#[primitive(intrinsic = BuildArray)]
 fn build_array(vm: &mut Vm, items: &[Value]) -> Result<Array> {
     Array::from_slice(vm, items)
 }
 
-#[primitive]
+#[primitive(intrinsic = BuildHash)]
 fn build_hash(vm: &mut Vm, pairs: &[Value]) -> Result<Hash> {
     let hash = Hash::with_capacity(vm, pairs.len() / 2)?;
     extend_hash(vm, hash, pairs)
@@ -37,7 +37,7 @@ fn freeze_string(_vm: &Vm, string: Value) -> Value {
     string.freeze()
 }
 
-#[primitive]
+#[primitive(intrinsic = FreezeLiteral)]
 fn freeze_literal(vm: &mut Vm, literal: RString) -> Result<Value> {
     if vm.method_of(literal.value(), sym!("freeze")).is_some_and(Method::is_builtin) {
         return Ok(literal.value());

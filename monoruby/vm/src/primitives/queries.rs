@@ -116,7 +116,7 @@ fn deconstruct(vm: &mut Vm, value: Value) -> Result<Value> {
     deconstruct_with(vm, value, sym!("deconstruct"), &[], crate::Kind::Array)
 }
 
-#[primitive]
+#[primitive(intrinsic = DeconstructKeys)]
 fn deconstruct_keys(vm: &mut Vm, value: Value, keys: Value) -> Result<Value> {
     deconstruct_with(vm, value, sym!("deconstruct_keys"), &[keys], crate::Kind::Hash)
 }

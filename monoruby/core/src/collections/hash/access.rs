@@ -7,18 +7,18 @@ use crate::collections::shared::{collect, dig_into};
 /// How much of a key's description a KeyError's message shows.
 const MAX_KEY_CHARACTERS: usize = 65;
 
-#[ruby_method("Hash", "size", "length")]
-#[primitive("hash_size")]
+#[ruby_method("Hash", "size", "length", intrinsic = HashSize)]
+#[primitive("hash_size", intrinsic = HashSize)]
 fn size(_vm: &Vm, this: Hash) -> usize {
     this.len()
 }
 
-#[ruby_method("Hash", "empty?")]
+#[ruby_method("Hash", "empty?", intrinsic = HashIsEmpty)]
 fn is_empty(_vm: &Vm, this: Hash) -> bool {
     this.is_empty()
 }
 
-#[ruby_method("Hash", "[]")]
+#[ruby_method("Hash", "[]", intrinsic = HashGet)]
 #[primitive("hash_get")]
 #[inline]
 fn get(vm: &mut Vm, this: Hash, key: Value) -> Result<Value> {
@@ -49,13 +49,13 @@ fn store(vm: &mut Vm, this: Hash, key: Value, value: Value) -> Result<Value> {
     this.insert(vm, key, value).map(|_| value)
 }
 
-#[ruby_method("Hash", "key?", "has_key?", "include?", "member?")]
+#[ruby_method("Hash", "key?", "has_key?", "include?", "member?", intrinsic = HashHasKey)]
 #[primitive("hash_has_key")]
 fn has_key(vm: &mut Vm, this: Hash, key: Value) -> Result<bool> {
     Ok(this.get(vm, key)?.is_some())
 }
 
-#[ruby_method("Hash", "fetch")]
+#[ruby_method("Hash", "fetch", intrinsic = HashFetch)]
 fn fetch(vm: &mut Vm, this: Hash, key: Value, fallback: Option<Value>, block: Option<Block>) -> Result<Value> {
     if fallback.is_some() && block.is_some() {
         vm.warn("block supersedes default value argument")?;

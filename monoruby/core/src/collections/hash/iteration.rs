@@ -11,28 +11,28 @@ pub(crate) fn locked<T>(vm: &mut Vm, hash: Hash, work: impl FnOnce(&mut Vm) -> T
 }
 
 /// Returns the position before the first.
-#[primitive]
+#[primitive(intrinsic = HashLock)]
 fn hash_lock(_vm: &Vm, hash: Hash) -> i64 {
     hash.begin_iteration();
     -1
 }
 
-#[primitive]
+#[primitive(intrinsic = HashUnlock)]
 fn hash_unlock(_vm: &Vm, hash: Hash) {
     hash.end_iteration();
 }
 
-#[primitive]
+#[primitive(intrinsic = HashPositionAfter)]
 fn hash_position_after(_vm: &Vm, hash: Hash, position: i64) -> Option<usize> {
     hash.pair_from((position + 1) as usize).map(|pair| pair.0)
 }
 
-#[primitive]
+#[primitive(intrinsic = HashKeyAt)]
 fn hash_key_at(_vm: &Vm, hash: Hash, position: i64) -> Option<Value> {
     hash.pair_from(position as usize).map(|pair| pair.1)
 }
 
-#[primitive]
+#[primitive(intrinsic = HashValueAt)]
 fn hash_value_at(_vm: &Vm, hash: Hash, position: i64) -> Option<Value> {
     hash.pair_from(position as usize).map(|pair| pair.2)
 }

@@ -204,7 +204,7 @@ fn to_hash(_vm: &Vm, this: Value) -> Value {
     this
 }
 
-#[ruby_method("Hash", "deconstruct_keys")]
+#[ruby_method("Hash", "deconstruct_keys", intrinsic = HashDeconstructKeys)]
 fn deconstruct_keys(_vm: &Vm, this: Value, _keys: Value) -> Value {
     this
 }

@@ -1,13 +1,14 @@
 //! What Data does not share with Struct.
 
 use monoruby_vm::{
-    Args, Array, Block, Builtin, Class, Conversion, FromValue, Hash, Keywords, RString, Raised, Result, Symbol, Value,
-    Vm, ruby_method, sym,
+    Args, Array, Block, Builtin, Class, Conversion, FromValue, Hash, Intrinsic, Keywords, RString, Raised, Result,
+    Symbol, Value, Vm, native_entry, ruby_method, sym,
 };
 
 use super::{Layout, Member, Record, class_method, copy_members, finish_class, to_h};
 
-static CLASS_METHODS: [Builtin; 1] = [class_method(&["new", "[]"], -1, monoruby_vm::native_entry!(new))];
+static CLASS_METHODS: [Builtin; 1] =
+    [Builtin { intrinsic: Some(Intrinsic::DataNew), ..class_method(&["new", "[]"], -1, native_entry!(new)) }];
 
 #[ruby_method("Data", "define", singleton)]
 fn define_class(vm: &mut Vm, this: Class, names: &[Value], body: Option<Block>) -> Result<Class> {
@@ -50,7 +51,7 @@ fn call_initialize(vm: &mut Vm, object: Value, keywords: Hash, block: Option<Blo
     Ok(object)
 }
 
-#[ruby_method("Data", "initialize", private)]
+#[ruby_method("Data", "initialize", private, intrinsic = InitializeData)]
 fn initialize(vm: &mut Vm, this: Record, values: &[Value]) -> Result<()> {
     vm.check_frozen(this.object)?;
     let pairs = match *values {

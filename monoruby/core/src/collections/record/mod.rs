@@ -4,8 +4,8 @@ mod data;
 mod structure;
 
 use monoruby_vm::{
-    Args, Array, Block, Builtin, Class, Definee, FieldShortcut, FromValue, Hash, Method, MethodBody, Native,
-    NativeData, NativeEntry, Placement, RString, Result, Symbol, Value, Visibility, Vm, primitive, ruby_method, sym,
+    Args, Array, Block, Builtin, Class, Definee, FromValue, Hash, Member, Method, MethodBody, Native, NativeEntry,
+    Placement, RString, RecordLayout, Result, Symbol, Value, Visibility, Vm, primitive, ruby_method, sym,
 };
 
 use super::array::hash_container;
@@ -14,21 +14,15 @@ use super::shared::{Equality, append_inspected, collect, mix_hash};
 use crate::text::support::append;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Member {
-    pub name: Symbol,
-    pub field: Symbol,
-    index: u32,
-}
+struct Layout(RecordLayout);
 
-/// Kept in a field of the class that `Struct.new` or `Data.define` made.
-#[derive(Clone, Copy)]
-struct Layout {
-    members: &'static [Member],
-    keyword_init: Option<bool>,
-    shortcut: &'static FieldShortcut,
-}
+impl std::ops::Deref for Layout {
+    type Target = RecordLayout;
 
-impl NativeData for Layout {}
+    fn deref(&self) -> &RecordLayout {
+        &self.0
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Record {
@@ -53,14 +47,11 @@ impl Layout {
             }
             members.push(Member { name, field: Symbol::new(&format!("%{index}")), index: index as u32 });
         }
-        Ok(Layout { members: members.leak(), keyword_init, shortcut: Box::leak(Box::default()) })
+        Ok(Layout(RecordLayout { members: members.leak(), keyword_init, shortcut: Box::leak(Box::default()) }))
     }
 
     fn of(vm: &mut Vm, class: Class) -> Result<Layout> {
-        match class.lineage().find_map(|class| vm.ivar(class.value(), sym!("%layout"))?.as_native::<Layout>()) {
-            Some(layout) => Ok(*layout.get(vm)),
-            None => Err(vm.type_error("uninitialized struct")),
-        }
+        vm.record_layout(class).map(Layout).ok_or_else(|| vm.type_error("uninitialized struct"))
     }
 
     fn named(self, name: Symbol) -> Option<Member> {
@@ -73,7 +64,7 @@ impl Layout {
 
     /// Gives a new class this layout, its readers and these class methods.
     fn install(self, vm: &mut Vm, class: Class, class_methods: &'static [Builtin]) -> Result<()> {
-        let layout = Native::new(vm, vm.classes.object, self);
+        let layout = Native::new(vm, vm.classes.object, self.0);
         vm.set_field(class.value(), sym!("%layout"), layout.value());
         let metaclass = vm.metaclass(class);
         for builtin in class_methods.iter().chain([&MEMBERS]) {

@@ -62,7 +62,7 @@ fn name_class(vm: &mut Vm, scope: Class, name: Value, class: Class) -> Result<()
     vm.set_constant(scope, name, class.value())
 }
 
-#[ruby_method("Struct", "initialize", private)]
+#[ruby_method("Struct", "initialize", private, intrinsic = InitializeStruct)]
 fn initialize(vm: &mut Vm, this: Record, args: &Args) -> Result<()> {
     vm.check_frozen(this.object)?;
     let values = args.values();

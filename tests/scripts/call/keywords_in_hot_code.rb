@@ -21,7 +21,7 @@ def matched(value)
 end
 
 def calls(n, options, list)
-  [target(n, a: n, b: 2), target(**options), target(a: 0, **{ a: n }), positional(a: n), forward(n, a: n, z: 1), forward(n),
+  [target(n, a: n, b: 2), target(**options), target(a: 0, **positional(a: n)), positional(a: n), forward(n, a: n, z: 1), forward(n),
    with_rest(a: n), delegate(a: n), delegate({ a: n }), changing(a: n), target(*list), [*list, n],
    { "text" => n, 1 => [n] }, { a: n }[:b], matched({ kind: :leaf, size: n }), matched([n]), matched(n),
    Pair.new(n), Pair.new(left: n), Named.new(right: n), Point.new(n, 1), Point.new(y: n, x: 0).frozen?, Scaled.new(n),

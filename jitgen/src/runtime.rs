@@ -107,9 +107,12 @@ routines! {
         to_raw_result(vm.array_to_expand(site, value))
     }
 
-    /// The elements of `array` but the first `before` and the last `after`.
+    /// The elements of `array` but the first `before` and the last `after`. Sharing them would stop `array` being
+    /// writable, which compiled code may know that it is.
     array_rest = fn run(vm, array: Array, before: usize, after: usize) -> Value {
-        array.copy_range(vm, before..array.len().saturating_sub(after)).unwrap_or_else(|_| monoruby_vm::out_of_memory()).value()
+        let count = array.len().saturating_sub(before + after);
+        let rest = Array::from_fn(vm, count, |at| array.get(before + at).unwrap_or_default());
+        rest.unwrap_or_else(|_| monoruby_vm::out_of_memory()).value()
     }
 
     rethrow = fn run(vm, held: Value) -> Value {

@@ -84,10 +84,7 @@ class Addrinfo
     when Socket::AF_INET then ip_port == 0 ? ip_address : "#{ip_address}:#{ip_port}"
     when Socket::AF_INET6 then ip_port == 0 ? ip_address : "[#{ip_address}]:#{ip_port}"
     when Socket::AF_UNIX then __inspect_path(unix_path)
-    when Socket::AF_PACKET
-      protocol, index, hardware, length = @sockaddr.unpack("@2niSxC")
-      bytes = @sockaddr.unpack("@12C#{length}").map { format("%02x", it) }.join(":")
-      "PACKET[protocol=#{protocol} ifindex=#{index} hatype=#{hardware} hwaddr=#{bytes}]"
+    when Socket::AF_PACKET then __inspect_link
     else "#{Names.name_of("AF_", afamily) || "family #{afamily}"} address format unknown"
     end
   end
@@ -145,6 +142,14 @@ class Addrinfo
   def __within(width, prefix, length)
     return false unless width == 32 ? ipv4? : ipv6?
     (@sockaddr.byteslice(width == 32 ? 4 : 8, width / 8) || "").unpack1("H*").hex >> (width - length) == prefix
+  end
+
+  def __inspect_link
+    protocol, index, hardware, kind, length = @sockaddr.unpack("@2niSCC")
+    interface = Socket.getifaddrs.find { it.ifindex == index }&.name || index
+    kind = %w[HOST BROADCAST MULTICAST OTHERHOST OUTGOING LOOPBACK FASTROUTE][kind.to_i] || "pkttype=#{kind}"
+    bytes = @sockaddr.byteslice(12, length.to_i).to_s.bytes.map { format("%02x", it) }.join(":")
+    "PACKET[protocol=#{protocol} #{interface} hatype=#{hardware} #{kind} hwaddr=#{bytes}]"
   end
 
   def __inspect_path(path)

@@ -6,7 +6,7 @@ use std::ffi::{OsStr, OsString};
 use monoruby_vm::{Array, Encoding, FromValue, RString, Result, Value, Vm, primitive, sym};
 
 use super::errno::os_error;
-use super::os::os_string;
+use super::os::{os_string, without_resolver};
 use crate::text::encoding::{default_internal, encoding_object};
 
 fn checked_text(vm: &mut Vm, value: Value, role: &str) -> Result<OsString> {
@@ -44,10 +44,10 @@ fn env_set(vm: &mut Vm, name: Value, value: Value) -> Result<()> {
     }
     let is_valid = !name.is_empty() && !name.as_encoded_bytes().contains(&b'=');
     match value {
-        // SAFETY: a Ruby program has one thread, and nothing holds a pointer into the environment.
-        Some(value) if is_valid => unsafe { env::set_var(name, value) },
+        // SAFETY: no other native thread reads the environment now, and nothing holds a pointer into the environment.
+        Some(value) if is_valid => without_resolver(|| unsafe { env::set_var(name, value) }),
         // SAFETY: as above.
-        None if is_valid => unsafe { env::remove_var(name) },
+        None if is_valid => without_resolver(|| unsafe { env::remove_var(name) }),
         Some(_) => {
             let error = std::io::Error::from_raw_os_error(libc::EINVAL);
             return Err(os_error(vm, &error, "", &format!("setenv({})", name.display())));

@@ -4,6 +4,7 @@ use std::ffi::{CString, OsStr, OsString};
 use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
+use std::sync::RwLock;
 
 use monoruby_vm::heap::Collection;
 use monoruby_vm::{Array, Class, FromValue, RString, Result, Symbol, Value, Vm, primitive, sym};
@@ -134,6 +135,20 @@ pub fn with_descriptors<T>(
         }
         outcome => Ok(outcome),
     }
+}
+
+/// The resolver runs on helper threads, where it reads the environment and holds the C library's locks.
+static RESOLVER: RwLock<()> = RwLock::new(());
+
+pub fn as_resolver<T>(look_up: impl FnOnce() -> T) -> T {
+    let _shared = RESOLVER.read();
+    look_up()
+}
+
+/// Runs `work` while no name is being looked up, as a `fork` or a change to the environment must.
+pub fn without_resolver<T>(work: impl FnOnce() -> T) -> T {
+    let _exclusive = RESOLVER.write();
+    work()
 }
 
 /// Repeats a call that signals interrupt, running their handlers in between. The outer error is a handler's.

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, c_char};
 use std::{io, mem, ptr};
 
 use monoruby_core::system::errno::{OrRaise, os_error};
-use monoruby_core::system::os::{Int, checked};
+use monoruby_core::system::os::{Int, as_resolver, checked};
 use monoruby_core::system::waiting::blocking;
 use monoruby_vm::{Array, Encoding, FromValue, RString, Raised, Result, Value, Vm, primitive, sym};
 
@@ -99,7 +99,7 @@ fn socket_resolve(
         }
     };
     let is_numeric = host.0.as_ref().is_none_or(|host| host.to_string_lossy().parse::<std::net::IpAddr>().is_ok());
-    let outcome = if is_numeric { look_up() } else { blocking(vm, look_up)? };
+    let outcome = if is_numeric { look_up() } else { blocking(vm, || as_resolver(look_up))? };
     let answers = Array::new(vm);
     for (address, numbers, name) in or_raise(vm, "getaddrinfo(3)", outcome)? {
         let [family, kind, protocol] = numbers.map(|it| Value::fixnum(it.into()));
@@ -123,7 +123,7 @@ fn socket_describe(vm: &mut Vm, address: Address, flags: Int) -> Result<Array> {
             resolved(code, || (Name::copy_of(host.0), Name::copy_of(service.0)))
         }
     };
-    let outcome = if flags.0 & libc::NI_NUMERICHOST != 0 { look_up() } else { blocking(vm, look_up)? };
+    let outcome = if flags.0 & libc::NI_NUMERICHOST != 0 { look_up() } else { blocking(vm, || as_resolver(look_up))? };
     let (host, service) = or_raise(vm, "getnameinfo", outcome)?;
     let names = [host.to_value(vm)?, service.to_value(vm)?];
     Ok(Array::of(vm, names))

@@ -61,7 +61,7 @@ impl FromValue for Stream {
     #[inline]
     fn from_value(vm: &mut Vm, value: Value) -> Result<Stream> {
         let object = Native::<StringIO>::from_value(vm, value)?;
-        let owner = object.get(vm).owner.ok_or_else(|| vm.io_error("not opened"))?;
+        let owner = object.get(vm).owner.ok_or_else(|| vm.io_error("uninitialized stream"))?;
         Ok(Stream { object, owner })
     }
 }

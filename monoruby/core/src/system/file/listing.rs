@@ -33,7 +33,7 @@ struct Open(*mut libc::DIR);
 
 impl FromValue for Open {
     fn from_value(vm: &mut Vm, value: Value) -> Result<Open> {
-        let listing = value.as_native::<Listing>().ok_or_else(|| vm.io_error("uninitialized Dir"))?;
+        let listing = value.as_native::<Listing>().ok_or_else(|| vm.io_error("closed directory"))?;
         listing.get(vm).0.map(|stream| Open(stream.as_ptr())).ok_or_else(|| vm.io_error("closed directory"))
     }
 }
@@ -60,7 +60,7 @@ fn dir_adopt(vm: &mut Vm, descriptor: Int) -> Result<Native<Listing>> {
 
 #[primitive]
 fn dir_close(vm: &mut Vm, listing: Value) -> Result<()> {
-    let listing = listing.as_native::<Listing>().ok_or_else(|| vm.io_error("uninitialized Dir"))?;
+    let listing = listing.as_native::<Listing>().ok_or_else(|| vm.io_error("closed directory"))?;
     listing.get_mut(vm).close().map_err(|error| os_error(vm, &error, "", "closedir"))
 }
 

@@ -125,8 +125,8 @@ fn p(vm: &mut Vm, _this: Value, objects: &[Value]) -> Result<Value> {
         let shown = vm.to_s(shown)?;
         let output = vm.state::<IoGlobals>().output;
         write_text(vm, output, shown, true)?;
-        // The real standard output is flushed on every way out, so only a stand-in needs it now.
-        if is_io(output) && output != vm.state::<IoGlobals>().original_output {
+        // Unlike `puts`, it shows even if the program then hangs or is killed.
+        if is_io(output) {
             flush(vm, output)?;
         }
     }

@@ -50,18 +50,24 @@ impl Io {
     }
 
     /// Raises `IO::TimeoutError` if the IO's own timeout passes first.
-    pub fn wait(&self, vm: &mut Vm, events: i16) -> Result<()> {
+    fn wait(&self, vm: &mut Vm, events: i16, complaint: &str) -> Result<()> {
         if wait_for_any(vm, &mut [request(self.descriptor(), events)], self.deadline())? {
             return Ok(());
         }
         let class = vm.class_named("IO::TimeoutError").unwrap_or(vm.classes.io_error);
-        Err(vm.error(class, "Blocking operation timed out!"))
+        Err(vm.error(class, complaint))
     }
 
     /// Takes the outcome of a system call. `None` means that it should be made again, and that other code may have run.
-    fn recover<T>(&self, vm: &mut Vm, events: i16, outcome: io::Result<T>) -> Result<Option<io::Result<T>>> {
+    fn recover<T>(
+        &self,
+        vm: &mut Vm,
+        events: i16,
+        complaint: &str,
+        outcome: io::Result<T>,
+    ) -> Result<Option<io::Result<T>>> {
         match outcome {
-            Err(error) if error.kind() == ErrorKind::WouldBlock => self.wait(vm, events).map(|()| None),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => self.wait(vm, events, complaint).map(|()| None),
             Err(error) if error.kind() == ErrorKind::Interrupted => vm.poll().map(|()| None),
             outcome => Ok(Some(outcome)),
         }
@@ -77,7 +83,9 @@ impl Io {
     ) -> Result<Option<T>> {
         let wary = self.is_wary(vm);
         let outcome = transfer(vm, &mut self.stream.borrow_mut(), wary);
-        self.recover(vm, events, outcome)?.transpose().map_err(|error| self.failure(vm, &error, site))
+        self.recover(vm, events, "Blocking operation timed out!", outcome)?
+            .transpose()
+            .map_err(|error| self.failure(vm, &error, site))
     }
 
     /// Repeats a system call on the descriptor until it would not block. The outer error is from the wait.
@@ -87,10 +95,14 @@ impl Io {
         events: i16,
         mut call: impl FnMut(i32) -> io::Result<T>,
     ) -> Result<io::Result<T>> {
+        let complaint = match events {
+            POLLOUT => "Timed out waiting for IO to become writable!",
+            _ => "Timed out waiting for IO to become readable!",
+        };
         loop {
             let descriptor = Io::from_value(vm, self.object)?.descriptor();
             let ready = if self.is_wary(vm) { self.stream.borrow().check_ready(events) } else { Ok(false) };
-            if let Some(outcome) = self.recover(vm, events, ready.and_then(|_| call(descriptor)))? {
+            if let Some(outcome) = self.recover(vm, events, complaint, ready.and_then(|_| call(descriptor)))? {
                 return Ok(outcome);
             }
         }

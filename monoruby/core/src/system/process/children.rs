@@ -4,7 +4,7 @@ use monoruby_vm::{Array, Result, Value, Vm, primitive};
 
 use crate::system::errno::OrRaise;
 use crate::system::io::{flush_all, forget_output};
-use crate::system::os::{Int, checked};
+use crate::system::os::{Int, checked, without_resolver};
 use crate::system::waiting::blocking;
 
 /// `$?`, of which each thread has its own.
@@ -24,7 +24,7 @@ fn process_set_last_status(vm: &mut Vm, status: Value) -> Value {
 fn process_fork(vm: &mut Vm) -> Result<i64> {
     _ = flush_all();
     // SAFETY: any other native thread is in a system call, so the child inherits no lock that one holds.
-    let child = checked(unsafe { libc::fork() }).or_raise(vm)?;
+    let child = without_resolver(|| checked(unsafe { libc::fork() })).or_raise(vm)?;
     if child == 0 {
         crate::thread::become_only_thread(vm);
         forget_output();

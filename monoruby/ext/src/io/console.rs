@@ -120,8 +120,8 @@ fn console_discard(vm: &mut Vm, io: Io, input: bool, output: bool) -> Result<()>
 #[ruby_method("IO", "ttyname")]
 fn name(vm: &mut Vm, this: Io) -> Result<Option<String>> {
     let mut name = [0u8; 256];
-    // SAFETY: the call is told the buffer's length.
     this.with_file(vm, |file| {
+        // SAFETY: the call is told the buffer's length.
         match unsafe { libc::ttyname_r(file.as_raw_fd(), name.as_mut_ptr().cast(), name.len()) } {
             0 => Ok(CStr::from_bytes_until_nul(&name).ok().map(|it| it.to_string_lossy().into_owned())),
             libc::ENOTTY => Ok(None),

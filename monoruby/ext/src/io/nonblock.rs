@@ -1,9 +1,9 @@
 //! Whether a descriptor's calls return at once. Ruby's own methods wait either way.
 
+use std::os::fd::AsRawFd;
+
 use monoruby_core::system::io::{Io, is_nonblocking, set_nonblocking};
 use monoruby_vm::{Result, Vm, library, ruby_method};
-
-use std::os::fd::AsRawFd;
 
 library!("io/nonblock", |_| Ok(()));
 

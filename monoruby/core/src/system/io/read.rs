@@ -12,9 +12,6 @@ use crate::text::encoding::default_external;
 
 /// The most that one `read` asks for on the word of a length that the program gave.
 const LARGEST_GUESS: usize = 1 << 20;
-/// A read of a given length takes no more, so that it sees later changes to the file. After this many in a row, the
-/// program is working through the file, and one that it cannot write is read ahead.
-const READS_BEFORE_READING_AHEAD: u8 = 8;
 
 /// An IO that is open for reading.
 pub(super) struct Reader(pub Io);
@@ -61,7 +58,6 @@ impl Reader {
     }
 
     pub fn fill(&self, vm: &mut Vm) -> Result<bool> {
-        self.0.stream.borrow_mut().sized_reads = 0;
         self.fill_up_to(vm, BUFFER_SIZE)
     }
 
@@ -76,24 +72,15 @@ impl Reader {
         Ok(true)
     }
 
-    /// Buffers `least` bytes if the file has them, and takes no more than `most` from a descriptor that others share.
+    /// Buffers `least` bytes if the file has them, and no more than `most`: others may share or change the rest.
     fn fill_between(&self, vm: &mut Vm, least: usize, most: usize) -> Result<()> {
         while self.available() < least {
             let wanted = (most - self.available()).min(LARGEST_GUESS);
-            if !self.fill_up_to(vm, if self.reads_ahead() { wanted.max(BUFFER_SIZE) } else { wanted })? {
+            if !self.fill_up_to(vm, wanted)? {
                 break;
             }
         }
         Ok(())
-    }
-
-    fn reads_ahead(&self) -> bool {
-        let mut stream = self.0.stream.borrow_mut();
-        stream.sized_reads = stream.sized_reads.saturating_add(1);
-        stream.sized_reads > READS_BEFORE_READING_AHEAD
-            && !stream.writable
-            && stream.descriptor() > 2
-            && stream.is_regular()
     }
 
     /// Consumes `count` buffered bytes, and returns the first `kept`.
@@ -187,9 +174,6 @@ fn read_partial(vm: &mut Vm, this: Reader, length: i64, buffer: Option<Value>) -
 /// Raises if `method`, which works on the descriptor, would miss input that the program had buffered.
 #[primitive]
 fn io_check_unbuffered(vm: &mut Vm, io: Io, method: RString) -> Result<()> {
-    if std::mem::take(&mut io.stream.borrow_mut().sized_reads) > READS_BEFORE_READING_AHEAD {
-        io.stream.borrow_mut().unread_ahead();
-    }
     if io.has_buffered_input() { Err(vm.io_error(method.to_string_lossy() + " for buffered IO")) } else { Ok(()) }
 }
 
@@ -229,9 +213,7 @@ fn io_read_at(vm: &mut Vm, io: Reader, length: i64, offset: i64) -> Result<RStri
 
 #[primitive]
 fn io_push_back(vm: &mut Vm, io: Reader, bytes: RString) {
-    let mut stream = io.0.stream.borrow_mut();
-    stream.input.push_front(bytes.as_bytes(vm));
-    stream.sized_reads = 0;
+    io.0.stream.borrow_mut().input.push_front(bytes.as_bytes(vm));
 }
 
 #[ruby_method("IO", "eof?", "eof")]

@@ -42,8 +42,6 @@ pub struct Stream {
     pub flushers: usize,
     /// Whether the program has been told that `output` cannot be written.
     pub reported_failure: bool,
-    /// How many reads of a given length have come since the last seek or read of another kind.
-    pub sized_reads: u8,
     is_regular: Cell<Option<bool>>,
     is_terminal: Cell<Option<bool>>,
 }
@@ -110,7 +108,7 @@ impl Stream {
 
     /// Forgets what was known of the file, now that the descriptor refers to another.
     pub fn restart(&mut self, readable: bool, writable: bool) {
-        (self.readable, self.writable, self.sized_reads) = (readable, writable, 0);
+        (self.readable, self.writable) = (readable, writable);
         (self.is_regular, self.is_terminal) = Default::default();
         self.input.clear();
     }
@@ -221,7 +219,6 @@ impl Stream {
         let unread = if whence == libc::SEEK_CUR { self.input.len() as i64 } else { 0 };
         let position = self.move_descriptor(offset.saturating_sub(unread), whence)?;
         self.input.clear();
-        self.sized_reads = 0;
         Ok(position)
     }
 

@@ -58,7 +58,9 @@ class Ripper
   private_constant :Relay
 
   TREE_HANDLERS = (PARSER_EVENT_TABLE.keys.grep_v(/_error\z/) - %i[heredoc_dedent magic_comment]).map { :"on_#{it}" }
-  private_constant :TREE_HANDLERS
+  # These have no use for the tokens that are not in the tree.
+  TREE_ONLY = %w[Ripper Ripper::SexpBuilder Ripper::SexpBuilderPP]
+  private_constant :TREE_HANDLERS, :TREE_ONLY
 
   @state_names = Hash.new { |names, state| names[state] = state == 0 ? "NONE" : Translation.lex_state_name(state) }
   def self.lex_state_name(state) = Ripper.__state_names[Primitive.to_long(state)].dup
@@ -93,7 +95,7 @@ class Ripper
     encoding = text.encoding.ascii_compatible? ? text.encoding : raise(ArgumentError, "ASCII incompatible encoding")
     options = {line: @first_line, partial_script: true, version: "current", encoding:}
     with_tree, @state = __wants_tree?, EXPR_BEG
-    tokens, @result = Scanner.run(text, options, with_tree)
+    tokens, @result = Scanner.run(text, options, with_tree, !TREE_ONLY.include?(Primitive.class_of(self).name))
     @result.errors.each { raise ArgumentError, it.message if it.level == :argument }
     scanned = {} if with_tree || error?
     __scan(tokens, scanned, with_tree)

@@ -7,11 +7,11 @@ class Ripper
     HANDLERS = Prism.module_eval("LexCompat::RIPPER", __FILE__, __LINE__)
     TAB_WIDTH = 8
 
-    # The tokens, and a result that has the tree only if that is wanted.
-    def self.run(text, options, with_tree)
-      run = Prism.module_eval("Run", __FILE__, __LINE__).new(text, options, tokens: true)
+    # The tokens and the result, less whichever of the tokens and the tree is not wanted.
+    def self.run(text, options, with_tree, with_tokens)
+      run = Prism.module_eval("Run", __FILE__, __LINE__).new(text, options, tokens: with_tokens)
       result = run.result(Prism::ParseResult, (run.tree if with_tree && run.success?))
-      [new(result.source).tokens(run.raw_tokens), result]
+      [with_tokens ? new(result.source).tokens(run.raw_tokens) : [], result]
     end
 
     # The bytes and the columns of a line's indentation, up to `limit` columns.

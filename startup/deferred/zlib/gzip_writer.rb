@@ -45,8 +45,8 @@ module Zlib
       self
     end
 
-    def puts(*objects) = Primitive.io_puts(self, *objects)
-    def print(*objects) = Primitive.io_print(self, *objects)
+    def puts(*objects) = Primitive.zlib_puts(self, *objects)
+    def print(*objects) = Primitive.zlib_print(self, *objects)
 
     def <<(object)
       write(object)

@@ -54,3 +54,4 @@ small.size.times do |index|
   try { Zlib.inflate(small[0, index]) }
   try { Zlib.inflate(small.dup.tap { it.setbyte(index, it.getbyte(index) ^ 0x55) }) }
 end
+try { Zlib.crc32_combine(1, 2, -1) }

@@ -5,7 +5,7 @@ mod stream;
 use std::ffi::{CStr, c_uint, c_ulong};
 
 use libz_sys as z;
-use monoruby_core::system::io::{print_with, puts_with, write_text};
+use monoruby_core::system::io::{print_with, puts_with, send_text};
 use monoruby_vm::{RString, Result, Value, Vm, library, primitive, ruby_method};
 
 library!("zlib", define);
@@ -62,10 +62,10 @@ fn zlib_take(vm: &mut Vm, buffer: RString, count: i64) -> RString {
 
 #[primitive]
 fn zlib_puts(vm: &mut Vm, writer: Value, objects: &[Value]) -> Result<()> {
-    puts_with(vm, writer, objects, write_text)
+    puts_with(vm, writer, objects, send_text)
 }
 
 #[primitive]
 fn zlib_print(vm: &mut Vm, writer: Value, objects: &[Value]) -> Result<()> {
-    print_with(vm, writer, objects, write_text)
+    print_with(vm, writer, objects, send_text)
 }

@@ -129,7 +129,7 @@ impl Observer for Diagnostics {
         let kind = words::exit_kind(exit.reason, unit.is_valid());
         *record.exits_by_kind.entry(kind).or_default() += 1;
         // No site is to blame for these, and when an interrupt comes differs from run to run.
-        if matches!(exit.reason, Reason::Interrupt | Reason::Stress) {
+        if matches!(exit.reason, Reason::Interrupt | Reason::Outgrown | Reason::Stress) {
             return;
         }
         let place = Place::of_exit(vm, unit, exit);
@@ -142,6 +142,7 @@ impl Observer for Diagnostics {
         let mut record = self.record.borrow_mut();
         let text = match cause {
             Cause::Exits => record.describe_exits(unit),
+            Cause::Outgrown => "hot enough to be compiled again with more inlining".into(),
             Cause::Replaced => "replaced by a new version of the whole method".into(),
             Cause::Tracing => words::at_caller(vm, "tracing began".into()),
             Cause::Broken(assumption) => words::at_caller(vm, words::broken(vm, assumption)),

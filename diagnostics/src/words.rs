@@ -22,6 +22,7 @@ pub fn exit_kind(reason: Reason, is_valid: bool) -> &'static str {
         Reason::Unwinding => "break or return passed an ensure clause, yours or a builtin's",
         Reason::Interrupt => "signal, thread switch or finalizer",
         Reason::StackFull => "stack overflow",
+        Reason::Outgrown => "hot enough for more inlining",
         Reason::Stress => "--jit-stress",
         Reason::AfterCall if is_valid => "an exception, throw or break came out of this call",
         Reason::AfterCall => "the code was invalidated during this call",
@@ -147,6 +148,7 @@ pub fn at_caller(vm: &Vm, event: String) -> String {
 pub fn discard_kind(cause: Cause) -> &'static str {
     match cause {
         Cause::Exits => "too many exits",
+        Cause::Outgrown => "more inlining",
         Cause::Replaced => "replaced",
         Cause::Tracing => "tracing began",
         Cause::Broken(Assumption::Call { .. } | Assumption::Method { .. } | Assumption::Switch(_)) => "method changed",

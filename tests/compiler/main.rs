@@ -29,7 +29,8 @@ fn with_graph<T>(source: &str, work: impl FnOnce(&Vm, Graph) -> T) -> T {
         let method = vm.find_method(vm.classes.object, sym!("test")).map(|method| method.body);
         if let Some(MethodBody::Bytecode(code)) = method {
             vm.without_collection(|vm| {
-                let graph = jitgen::optimize(vm, EntryPoint { code, at_loop: None }, None).graph;
+                let graph =
+                    jitgen::optimize(vm, EntryPoint { code, at_loop: None }, jitgen::build::Effort::MOST, None).graph;
                 outcome = Some(work(vm, graph));
             });
         }

@@ -277,15 +277,13 @@ impl Builder<'_> {
     pub(super) fn invoke(&mut self, invocation: Invocation, receiver: Val, info: &CallInfo) -> Flow<Val> {
         let code = invocation.code;
         code.link(self.vm);
-        let inlines = self.should_inline(&invocation);
-        if invocation.returns_self && !inlines {
-            return Err(self.decline());
-        }
+        let inlines = self.decide_inlining(&invocation);
         let values = self.bind(code, invocation.lambda != Some(false), receiver, info)?;
         if inlines {
             return self.inline(invocation, &values);
         }
         let registers = [self.address(code), invocation.closure, invocation.block];
-        Ok(self.call(Callable::Code(code), &registers, &values, invocation.via))
+        let stand_in = invocation.returns_self.then_some(receiver);
+        Ok(self.call_for(stand_in, Callable::Code(code), &registers, &values, invocation.via))
     }
 }

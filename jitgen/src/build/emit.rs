@@ -226,12 +226,27 @@ impl Builder<'_> {
         values: &[Val],
         via: Option<&'static Method>,
     ) -> Val {
+        self.call_for(None, target, registers, values, via)
+    }
+
+    /// As [`Builder::call`]. If it returns, any `stand_in` takes the place of its result, as `new` needs.
+    pub(super) fn call_for(
+        &mut self,
+        stand_in: Option<Val>,
+        target: Callable,
+        registers: &[Val],
+        values: &[Val],
+        via: Option<&'static Method>,
+    ) -> Val {
         let catches = self.expects_unwinding();
         let result = self.emit_call(target, registers, values, via, catches);
+        if let Some((stand_in, exit)) = stand_in.zip(self.graph[result].exit) {
+            self.graph.exits[exit.index()].culprit = stand_in;
+        }
         if catches {
             self.branch_on_unwinding(result);
         }
-        result
+        stand_in.unwrap_or(result)
     }
 
     /// One that `catches` gives the missing marker when it unwinds, instead of exiting.

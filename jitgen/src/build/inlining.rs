@@ -5,8 +5,11 @@ use monoruby_vm::bytecode::Op;
 
 use super::Builder;
 use super::frames::Invocation;
+use crate::ir::{Op as Node, Reason, Type};
 
 const MAX_DEPTH: usize = 14;
+/// Instructions in a callee that is inlined whatever the budget.
+const TINY: usize = 4;
 
 /// The most instructions in a callee, and the most nodes in the graph so far, for which it is inlined.
 #[derive(Clone, Copy)]
@@ -28,8 +31,55 @@ const WITH_CLOSURE: Allowance = Allowance { callee: 1000, graph: 30_000 };
 const WARM_SHARE: f32 = 0.002;
 const HOT_SHARE: f32 = 0.1;
 
+/// How much a version may inline in all. Most functions that get warm never get hot, and compiling all that they call
+/// would cost more than it ever saves. So each call that is left for lack of budget counts its runs, and the next
+/// version is made when they have cost about what it will.
+#[derive(Clone, Copy, Default)]
+pub struct Effort(usize);
+
+/// In instructions.
+const BUDGETS: [isize; 4] = [100, 500, 2_500, isize::MAX / 2];
+/// In runs of the calls that were left.
+const PRICES: [i64; 4] = [150_000, 600_000, 2_500_000, i64::MAX];
+
+impl Effort {
+    pub const MOST: Effort = Effort(BUDGETS.len() - 1);
+
+    pub fn next(self) -> Effort {
+        Effort((self.0 + 1).min(Effort::MOST.0))
+    }
+
+    pub fn price_of_next(self) -> i64 {
+        PRICES[self.0]
+    }
+
+    /// A big function is dear to compile whatever it inlines, so it gets more at once.
+    pub(super) fn budget(self, root: &Code) -> isize {
+        BUDGETS[self.0] + root.function().ops.len() as isize
+    }
+}
+
 impl Builder<'_> {
-    pub(super) fn should_inline(&self, invocation: &Invocation) -> bool {
+    /// Call before anything is done that the call would repeat.
+    pub(super) fn decide_inlining(&mut self, invocation: &Invocation) -> bool {
+        if !self.is_worth_inlining(invocation) {
+            return false;
+        }
+        let size = |code: &Code| code.function().ops.len();
+        let block = self.closures.get(&invocation.block).map_or(0, |block| size(block.code));
+        // Having inlined an iterator, it would be a waste to allocate its block.
+        let is_owed =
+            self.closures.contains_key(&invocation.closure) || self.known_procs.contains_key(&invocation.closure);
+        let is_small = size(invocation.code) + block <= TINY;
+        if !is_owed && !is_small && (size(invocation.code) + block) as isize > self.budget {
+            self.emit_exiting(Node::Countdown, &[], Type::NOTHING, Reason::Outgrown);
+            return false;
+        }
+        self.budget -= size(invocation.code) as isize;
+        true
+    }
+
+    fn is_worth_inlining(&self, invocation: &Invocation) -> bool {
         let (code, ops) = (invocation.code, &invocation.code.function().ops);
         let recursions = self.frames.iter().filter(|frame| frame.layout.code == code).count();
         let is_known_closure = |val| self.closures.contains_key(val) || self.known_procs.contains_key(val);

@@ -31,6 +31,7 @@ use monoruby_vm::{Change, Code, Vm};
 
 use self::analysis::Analysis;
 use self::frames::{FrameBuild, FrameKey};
+pub use self::inlining::Effort;
 use self::paths::Path;
 use crate::dependencies::Assumption;
 use crate::ir::{Args, BlockId, Closure, Field, Graph, InlineFrame, Kinds, Op, Origin, StateId, Type, Val};
@@ -97,6 +98,8 @@ pub(crate) struct Builder<'a> {
     escapes: &'a mut Escapes,
     /// The state of a generator that picks the guards that stumble under `--jit-stress`.
     stress: Option<u64>,
+    /// How many more instructions may be inlined.
+    budget: isize,
 
     path: Path,
     /// The frames being built, outermost first.
@@ -126,13 +129,19 @@ pub(crate) struct Builder<'a> {
 }
 
 /// `simplify` must remove dead nodes and needless phis, so that they do not count as escapes.
-pub fn build(vm: &mut Vm, entry: EntryPoint, stress: Option<u64>, simplify: impl Fn(&mut Graph)) -> Built {
+pub fn build(
+    vm: &mut Vm,
+    entry: EntryPoint,
+    effort: Effort,
+    stress: Option<u64>,
+    simplify: impl Fn(&mut Graph),
+) -> Built {
     let mut escapes = Escapes::default();
     if entry.at_loop.is_some_and(|at| at.captured) {
         escapes.real_envs.insert(FrameKey::ROOT);
     }
     loop {
-        let mut builder = Builder::new(vm, &mut escapes, stress);
+        let mut builder = Builder::new(vm, &mut escapes, effort.budget(entry.code), stress);
         let keeps_env = builder.build_root(entry);
         simplify(&mut builder.graph);
         if !builder.record_escapes() {
@@ -142,7 +151,7 @@ pub fn build(vm: &mut Vm, entry: EntryPoint, stress: Option<u64>, simplify: impl
 }
 
 impl<'a> Builder<'a> {
-    fn new(vm: &'a mut Vm, escapes: &'a mut Escapes, stress: Option<u64>) -> Builder<'a> {
+    fn new(vm: &'a mut Vm, escapes: &'a mut Escapes, budget: isize, stress: Option<u64>) -> Builder<'a> {
         let mut graph = Graph::default();
         let path = Path::new(graph.add_block(&[], 1.0, Origin::default()));
         Builder {
@@ -151,6 +160,7 @@ impl<'a> Builder<'a> {
             assumptions: Assumptions::default(),
             escapes,
             stress,
+            budget,
             path,
             frames: Vec::new(),
             frame_keys: Vec::new(),

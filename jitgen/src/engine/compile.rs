@@ -8,7 +8,7 @@ use monoruby_vm::Vm;
 
 use super::unit::{self, Unit};
 use super::{Compilation, Engine, Obstacle, SITE_RUN, deopt};
-use crate::build::{self, Built, EntryPoint};
+use crate::build::{self, Built, Effort, EntryPoint};
 use crate::ir::{Graph, validate};
 use crate::lower::{self, Settings};
 use crate::machine::Assembled;
@@ -17,10 +17,11 @@ use crate::regalloc::{self, Emitted, Linkage};
 
 /// Registers of each class under `--jit-stress`.
 const STRESS_REGISTERS: usize = 3;
+const STRESS_COUNTDOWN: i64 = 20;
 
 /// The optimised graph for an entry point.
-pub fn optimize(vm: &mut Vm, entry_point: EntryPoint, stress: Option<u64>) -> Built {
-    let mut built = build::build(vm, entry_point, stress, passes::simplify);
+pub fn optimize(vm: &mut Vm, entry_point: EntryPoint, effort: Effort, stress: Option<u64>) -> Built {
+    let mut built = build::build(vm, entry_point, effort, stress, passes::simplify);
     check(vm, &built.graph, "building");
     let mut context = Context { shapes: &vm.shapes, assumptions: &mut built.assumptions };
     for (name, pass) in passes::PASSES {
@@ -40,15 +41,18 @@ fn check(vm: &Vm, graph: &Graph, stage: &str) {
 
 impl Engine {
     /// `None` if code memory is full.
-    pub(super) fn compile(&self, vm: &mut Vm, entry_point: EntryPoint) -> Option<Rc<Unit>> {
+    pub(super) fn compile(&self, vm: &mut Vm, entry_point: EntryPoint, effort: Effort) -> Option<Rc<Unit>> {
         let started = self.observer.is_some().then(Instant::now);
         self.free_invalid_code(vm);
         let first_site = (self.site_owners.borrow().len() * SITE_RUN) as u32;
         let stress = self.options.stress.then_some(u64::from(first_site));
         // The graph holds values where the collector does not look.
-        let Built { graph, assumptions, keeps_env } = vm.without_collection(|vm| optimize(vm, entry_point, stress));
+        let Built { graph, assumptions, keeps_env } =
+            vm.without_collection(|vm| optimize(vm, entry_point, effort, stress));
         let is_valid = Box::new(Cell::new(true));
-        let (assembled, frame_offsets, is_linked) = self.generate(&graph, first_site, &is_valid);
+        let countdown =
+            Box::new(Cell::new(if self.options.stress { STRESS_COUNTDOWN } else { effort.price_of_next() }));
+        let (assembled, frame_offsets, is_linked) = self.generate(&graph, first_site, &is_valid, &countdown);
         let Some(machine_code) = self.place(&assembled.bytes) else {
             self.observe(|observer| observer.stayed_interpreted(entry_point, Obstacle::MemoryFull, 0));
             return None;
@@ -78,6 +82,7 @@ impl Engine {
             exits,
             exit_counts,
             is_valid,
+            _countdown: countdown,
             met_new_unwinding: Cell::new(false),
             first_site,
             is_linked,
@@ -95,11 +100,18 @@ impl Engine {
     }
 
     /// The code, each value's place in the frame, and whether the code links an activation.
-    fn generate(&self, graph: &Graph, first_site: u32, is_valid: &Cell<bool>) -> (Assembled, Vec<Option<u32>>, bool) {
+    fn generate(
+        &self,
+        graph: &Graph,
+        first_site: u32,
+        is_valid: &Cell<bool>,
+        countdown: &Cell<i64>,
+    ) -> (Assembled, Vec<Option<u32>>, bool) {
         let registers = self.backend.registers();
         let settings = Settings {
             first_site,
             observer: self.observer.clone(),
+            countdown: countdown.as_ptr() as usize,
             stress_counter: self.stress_counter.as_ptr() as usize,
         };
         let lowered = lower::lower(graph, &settings);

@@ -208,6 +208,8 @@ pub(super) extern "C" fn handle_exit(vm: &mut Vm, engine: &Engine, activation: *
     }
     // SAFETY: a call's stub has stored its outcome there.
     let outcome = (reason == Reason::AfterCall).then(|| unsafe { Value::from_bits(stopped.word_at(frame::RESULT)) });
+    let outcome =
+        outcome.map(|returned| stopped.culprit().filter(|_| returned != Value::UNDEFINED).unwrap_or(returned));
     let materialized = engine.take_materialized(&stopped);
     if outcome == Some(Value::UNDEFINED) && materialized.is_none() && !stopped.may_catch(vm.unwinding) {
         // Wherever these are inlined, the unwinding will pass through them.

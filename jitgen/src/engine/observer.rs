@@ -15,6 +15,8 @@ use crate::machine::{Assembled, Backend};
 pub enum Cause {
     /// Its exits have cost enough to compile it again.
     Exits,
+    /// It is hot enough for a version that inlines more.
+    Outgrown,
     /// A newer version covers it.
     Replaced,
     Broken(Assumption),

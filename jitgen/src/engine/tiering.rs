@@ -2,7 +2,8 @@
 //!
 //! A function is compiled once it has cost the interpreter about what compiling it would. Exits do not throw its code
 //! away: they, and the interpreting that follows them, add to the same account. The price triples with each version,
-//! so sites that warm up late are taken in together, and recompiling ends.
+//! so sites that warm up late are taken in together, and recompiling ends. A first version inlines little, and
+//! counts the calls that it had to leave: see [`Effort`].
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -13,14 +14,16 @@ use monoruby_vm::{Activation, Block, Code, Raised, Result, Value, Vm};
 use super::deopt::{LEFT_TO_INTERPRETER, Stopped};
 use super::unit::Unit;
 use super::{Cause, Engine, Obstacle};
-use crate::build::{EntryPoint, LoopEntry};
+use crate::build::{Effort, EntryPoint, LoopEntry};
 use crate::ir::Reason;
 use crate::lessons::Lessons;
 
 /// Calls or iterations before a small function is compiled.
-const DEFAULT_THRESHOLD: u32 = 200;
+const DEFAULT_THRESHOLD: u32 = 1600;
+/// Calls or iterations between two reports from the interpreter.
+const STEP: u32 = 200;
 /// An exit costs about this many.
-const EXIT_COST: u64 = 10;
+const EXIT_COST: u64 = 20;
 const MAX_BACKOFF: u32 = 7;
 /// A function that was called this often while it warmed up gets compiled whole, and not from its loop.
 const CALLS_FOR_WHOLE: u32 = 4;
@@ -37,6 +40,7 @@ pub(super) struct History {
     /// The function's count of interpreted calls at the last compile, less the calls that have exited since.
     calls_before: u32,
     versions: u32,
+    effort: Effort,
     /// The last version did not fit in code memory.
     found_no_room: bool,
     whole: Option<Rc<Unit>>,
@@ -52,7 +56,7 @@ impl EntryPoint {
 impl Engine {
     /// How many calls or iterations pass between two reports from the interpreter.
     pub(super) fn step(&self) -> i32 {
-        self.options.threshold.unwrap_or(DEFAULT_THRESHOLD).min(i32::MAX as u32) as i32
+        self.options.threshold.unwrap_or(STEP).min(i32::MAX as u32) as i32
     }
 
     /// Big functions wait longer: they cost more to compile, and have more paths to be seen first.
@@ -100,7 +104,10 @@ impl Engine {
                 self.with_history(account, |history| history.whole.iter().chain(&history.loops).cloned().collect());
             replaced.iter().for_each(|unit| self.discard(vm, unit, Cause::Replaced));
         }
-        let unit = self.compile(vm, entry_point);
+        // A threshold is given to test the compiler, which a small budget would mostly keep from inlining.
+        let is_unlimited = self.options.threshold.is_some() && !self.options.stress;
+        let effort = if is_unlimited { Effort::MOST } else { self.with_history(account, |history| history.effort) };
+        let unit = self.compile(vm, entry_point, effort);
         self.with_history(account, |history| {
             (history.work, history.calls_before, history.versions) = (0, code.calls.get(), history.versions + 1);
             history.found_no_room = unit.is_none();
@@ -173,10 +180,19 @@ impl Engine {
             }
         }
         count.set(count.get().saturating_add(1));
-        self.observe(|observer| observer.exited(vm, unit, stopped.index, stopped.culprit()));
+        self.observe(|observer| {
+            observer.exited(vm, unit, stopped.index, stopped.culprit().filter(|_| exit.reason.has_culprit()))
+        });
         let account = unit.entry_point.account();
         if unit.entry_point.at_loop.is_none() {
             self.with_history(account, |history| history.calls_before = history.calls_before.wrapping_sub(1));
+        }
+        if exit.reason == Reason::Outgrown && unit.is_valid() {
+            // Its next version is already paid for.
+            self.with_history(account, |history| {
+                (history.effort, history.work) = (history.effort.next(), u64::MAX / 2)
+            });
+            return self.discard(vm, unit, Cause::Outgrown);
         }
         let unwinds = exit.reason == Reason::AfterCall && unit.is_valid();
         let is_new = |it: crate::ir::Origin| !Lessons::at(unit.states.frame(it.frame).code, it.pc).saw_unwinding();
@@ -202,7 +218,11 @@ impl Engine {
             if history.whole.take_if(|whole| Rc::ptr_eq(whole, unit)).is_some() {
                 code.install(None);
                 // A few interpreted calls record what the exits ran into.
-                code.countdown.set(if matches!(cause, Cause::Exits) { self.step().min(2) } else { self.step() });
+                code.countdown.set(if matches!(cause, Cause::Exits | Cause::Outgrown) {
+                    self.step().min(2)
+                } else {
+                    self.step()
+                });
             }
         });
     }

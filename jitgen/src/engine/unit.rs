@@ -34,6 +34,8 @@ pub struct Unit {
     pub exit_counts: Vec<Cell<u32>>,
     /// Compiled code reads this after each call. It is boxed so that its address is known before the code is.
     pub(super) is_valid: Box<Cell<bool>>,
+    /// Compiled code counts this down, so it must live as long.
+    pub(super) _countdown: Box<Cell<i64>>,
     /// Whether a call has unwound into its frames that had not when it was compiled.
     pub(super) met_new_unwinding: Cell<bool>,
     pub(super) first_site: u32,

@@ -48,6 +48,8 @@ pub enum Op {
     Poll,
     /// Exits if the native stack is nearly full.
     CheckStack,
+    /// Exits once all those in the function have run as often as a bigger version of it would cost.
+    Countdown,
     /// Exits now and then, for `--jit-stress`.
     Stumble,
 
@@ -333,6 +335,7 @@ impl Op {
                 | UnboxFloat
                 | Poll
                 | CheckStack
+                | Countdown
                 | Stumble
                 | Store { .. }
                 | Reserve(_)

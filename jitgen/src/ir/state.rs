@@ -108,8 +108,10 @@ pub enum Reason {
     Unusual,
     /// A check that was moved before a loop failed.
     Hoisted,
-    /// `break` or `return` had to run an `ensure` on its way.
+    /// A `break` or `return` that only the interpreter can follow.
     Unwinding,
+    /// Calls that there was no budget to inline have become worth inlining.
+    Outgrown,
     Interrupt,
     StackFull,
     /// `--jit-stress`
@@ -121,7 +123,15 @@ pub enum Reason {
 impl Reason {
     /// Whether the feedback was wrong, so that compiling again would help.
     pub fn is_misprediction(self) -> bool {
-        !matches!(self, Reason::Unwinding | Reason::Interrupt | Reason::StackFull | Reason::Stress | Reason::AfterCall)
+        !matches!(
+            self,
+            Reason::Unwinding
+                | Reason::Outgrown
+                | Reason::Interrupt
+                | Reason::StackFull
+                | Reason::Stress
+                | Reason::AfterCall
+        )
     }
 
     pub fn has_culprit(self) -> bool {
@@ -135,7 +145,7 @@ pub struct Exit {
     pub reason: Reason,
     /// The instruction that learns from it.
     pub site: (&'static Code, Pc),
-    /// The value that failed the guard, or [`Val::DEAD`].
+    /// The value that failed the guard, or [`Val::DEAD`]. For a call: what stands for its result, if anything does.
     pub culprit: Val,
     /// For a call: the builtin that it passes through, if backtraces show it.
     pub via: Option<&'static Method>,

@@ -26,6 +26,8 @@ pub struct Settings {
     pub first_site: u32,
     /// With one, the code marks where each node's instructions start, and calls its probes.
     pub observer: Option<std::rc::Rc<dyn crate::Observer>>,
+    /// The address of the function's counter for [`Op::Countdown`].
+    pub countdown: usize,
     /// A counter that `--jit-stress` decides by.
     pub stress_counter: usize,
 }
@@ -220,6 +222,13 @@ impl Lowering<'_> {
                     Condition::Memory { comparison: Comparison::NotEqual, lhs, width: Width::Bits8, rhs: 0.into() },
                     exit(),
                 );
+            }
+            Op::Countdown => {
+                let counter = at(self.settings.countdown as i64, 0);
+                let old = self.load(counter);
+                let new = self.binary(BinaryOp::Sub, old, 1);
+                self.store(counter, new);
+                self.exit_if(compare(Comparison::Less, new, 0), exit());
             }
             Op::Stumble => {
                 let counter = at(self.settings.stress_counter as i64, 0);

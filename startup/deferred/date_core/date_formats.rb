@@ -3,16 +3,16 @@ class Date
   # Each Japanese era's initial, first day, and the year before its first. Meiji counts from the change of calendar.
   ERAS = [["R", 2_458_605, 2018], ["H", 2_447_535, 1988], ["S", 2_424_875, 1925], ["T", 2_419_614, 1911],
           ["M", 2_405_160, 1867]].freeze
-  DATE_FORMAT = "%F".encode(Encoding::US_ASCII).freeze
-  DATE_TIME_FORMAT = "%FT%T%:z".encode(Encoding::US_ASCII).freeze
+  DATE_FORMAT = "%Y-%m-%d".encode(Encoding::US_ASCII).freeze
+  DATE_TIME_FORMAT = "%Y-%m-%dT%H:%M:%S%:z".encode(Encoding::US_ASCII).freeze
   private_constant :ERAS, :DATE_FORMAT, :DATE_TIME_FORMAT
 
   def strftime(format = DATE_FORMAT) = __format(Primitive.date_text(format, :format))
 
-  def to_s = __ascii("%F")
-  def iso8601 = __ascii("%F")
+  def to_s = __ascii(DATE_FORMAT)
+  def iso8601 = __ascii(DATE_FORMAT)
   alias xmlschema iso8601
-  def rfc3339 = __ascii("%FT%T%:z")
+  def rfc3339 = __ascii(DATE_TIME_FORMAT)
   def rfc2822 = __ascii("%a, %-d %b %Y %T %z")
   alias rfc822 rfc2822
   def httpdate = __with_offset(0).__ascii("%a, %d %b %Y %T GMT")
@@ -26,13 +26,13 @@ class Date
     "#<#{self.class}: #{self} (#{details})>".force_encoding(Encoding::US_ASCII)
   end
 
-  def __ascii(format) = __format(format).force_encoding(Encoding::US_ASCII)
+  def __ascii(format) = __format(format, true)
 
   private
 
-  def __format(format)
+  def __format(format, as_ascii = false)
     fields = [@year, @month, @day, yday, wday, @seconds / 3600, @seconds / 60 % 60, @seconds % 60, @offset]
-    Primitive.date_format(self, format, fields)
+    Primitive.date_format(self, format, fields, as_ascii)
   end
 
   def __with_offset(offset) = __blank.__set_carrying(@jd, @seconds - @offset + offset, @nanoseconds, offset, @start)

@@ -81,8 +81,8 @@ class DateTime < Date
   def new_offset(offset = 0) = __with_offset(Arguments.offset(offset))
 
   def strftime(format = DATE_TIME_FORMAT) = __format(Primitive.date_text(format, :format))
-  def to_s = __ascii("%FT%T%:z")
-  def iso8601(digits = 0) = __with_time("%F", digits)
+  def to_s = __ascii(DATE_TIME_FORMAT)
+  def iso8601(digits = 0) = digits == 0 ? __ascii(DATE_TIME_FORMAT) : __with_time("%F", digits)
   alias xmlschema iso8601
   alias rfc3339 iso8601
   def jisx0301(digits = 0) = __with_time(__era_format, digits)

@@ -169,7 +169,7 @@ fn to_r(vm: &mut Vm, this: Number) -> Result<Value> {
     let power = decimal.last_power().min(0);
     let numerator = decimal.signed(with_room(vm, decimal.in_units(power))?);
     let denominator = with_room(vm, power_of_ten(-power))?;
-    let (numerator, denominator) = (vm.big_integer(numerator), vm.big_integer(denominator.into()));
+    let (numerator, denominator) = (vm.big_integer(numerator), vm.big_integer(denominator.into_owned().into()));
     vm.send(numerator, sym!("quo"), &[denominator])
 }
 

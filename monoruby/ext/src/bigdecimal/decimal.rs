@@ -1,6 +1,8 @@
 //! Decimal numbers of any size, and their exact arithmetic.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::sync::OnceLock;
 
 use num_bigint::{BigInt, BigUint, Sign};
 use num_integer::Integer;
@@ -42,28 +44,37 @@ pub enum Rounding {
     HalfEven,
 }
 
-pub fn power_of_ten(exponent: i128) -> Outcome<BigUint> {
-    match exponent {
-        ..=19 => Ok(10_u64.pow(exponent as u32).into()),
-        20..=MAX_DIGITS if Vec::<u8>::new().try_reserve(exponent as usize).is_ok() => {
-            Ok(BigUint::from(5_u8).pow(exponent as u32) << exponent)
-        }
-        _ => Err(TooLarge),
+/// Nearly every operation on long numbers needs a power of ten about as long, so the shorter ones are kept.
+fn ten_to_the(exponent: u32) -> Cow<'static, BigUint> {
+    static KEPT: [OnceLock<Box<BigUint>>; 2048] = [const { OnceLock::new() }; _];
+    let compute = || BigUint::from(5_u8).pow(exponent) << exponent;
+    match KEPT.get(exponent as usize) {
+        Some(kept) => Cow::Borrowed(kept.get_or_init(|| Box::new(compute()))),
+        None => Cow::Owned(compute()),
     }
 }
 
+/// As [`ten_to_the`], for an exponent that a program chose.
+pub fn power_of_ten(exponent: i128) -> Outcome<Cow<'static, BigUint>> {
+    const SURELY_FITS: i128 = 1 << 20;
+    let fits =
+        exponent < SURELY_FITS || exponent <= MAX_DIGITS && Vec::<u8>::new().try_reserve(exponent as usize).is_ok();
+    if fits { Ok(ten_to_the(exponent as u32)) } else { Err(TooLarge) }
+}
+
 fn count_digits(number: &BigUint) -> u64 {
-    let dropped = number.bits().saturating_sub(64);
-    if dropped == 0 {
+    let mut words = number.iter_u64_digits().rev();
+    let (high, Some(next)) = (words.next().unwrap_or(0), words.next()) else {
         return number.to_u64().and_then(u64::checked_ilog10).map_or(0, |log| u64::from(log) + 1);
-    }
-    let log = (number >> dropped).to_f64().unwrap_or_default().log10() + dropped as f64 * std::f64::consts::LOG10_2;
+    };
+    let leading = high as f64 * 2_f64.powi(64) + next as f64;
+    let log = leading.log10() + (64 * words.len()) as f64 * std::f64::consts::LOG10_2;
     // Near a power of ten, a Float cannot tell which side the number is on.
     let nearest = log.round();
     if (log - nearest).abs() > 1e-5 {
         return log as u64 + 1;
     }
-    nearest as u64 + u64::from(*number >= BigUint::from(10_u8).pow(nearest as u32))
+    nearest as u64 + u64::from(*number >= *ten_to_the(nearest as u32))
 }
 
 /// Also gives how many zeros went.
@@ -78,7 +89,7 @@ fn strip_zeros(mut number: BigUint) -> (BigUint, u64) {
     // There are no more than it has factors of two, and each power of two is tried as a count.
     let most = number.trailing_zeros().filter(|&twos| twos > 0 && (&number % 5_u32).is_zero());
     for step in most.into_iter().flat_map(|most| (0..=most.ilog2()).rev()).map(|log| 1_u32 << log) {
-        let (quotient, rest) = number.div_rem(&BigUint::from(10_u8).pow(step));
+        let (quotient, rest) = number.div_rem(&ten_to_the(step));
         if rest.is_zero() {
             (number, zeros) = (quotient, zeros + u64::from(step));
         }
@@ -143,7 +154,7 @@ impl Decimal {
             _ if self.digit_count == 0 => Ok(BigUint::ZERO),
             0 => Ok(self.digits.clone()),
             shift @ 1..=19 => Ok(&self.digits * 10_u64.pow(shift as u32)),
-            shift => Ok(&self.digits * power_of_ten(shift)?),
+            shift => Ok(&self.digits * &*power_of_ten(shift)?),
         }
     }
 
@@ -169,8 +180,14 @@ impl Decimal {
 
     /// Neither is zero, or both are.
     fn compare_magnitudes(&self, other: &Decimal) -> Ordering {
-        let power = self.last_power().min(other.last_power());
-        self.exponent.cmp(&other.exponent).then_with(|| self.in_units(power).ok().cmp(&other.in_units(power).ok()))
+        let padded = |short: &Decimal, long: &Decimal| {
+            &short.digits * &*ten_to_the((long.digit_count - short.digit_count) as u32)
+        };
+        self.exponent.cmp(&other.exponent).then_with(|| match self.digit_count.cmp(&other.digit_count) {
+            Ordering::Less => padded(self, other).cmp(&other.digits),
+            Ordering::Equal => self.digits.cmp(&other.digits),
+            Ordering::Greater => self.digits.cmp(&padded(other, self)),
+        })
     }
 
     pub fn plus(&self, other: &Decimal) -> Outcome<Decimal> {
@@ -254,13 +271,12 @@ impl Decimal {
         if dropped <= 0 || self.digit_count == 0 {
             return self.clone();
         }
-        let (kept, against_half) = match (dropped <= self.digit_count.into()).then(|| power_of_ten(dropped)) {
-            Some(Ok(unit)) => {
-                let (kept, rest) = self.digits.div_rem(&unit);
-                (kept, (rest << 1_u8).cmp(&unit))
-            }
-            Some(Err(TooLarge)) => monoruby_vm::out_of_memory(),
-            None => (BigUint::ZERO, Ordering::Less),
+        let (kept, against_half) = if dropped <= self.digit_count.into() {
+            let unit = ten_to_the(dropped as u32);
+            let (kept, rest) = self.digits.div_rem(&unit);
+            (kept, (rest << 1_u8).cmp(&unit))
+        } else {
+            (BigUint::ZERO, Ordering::Less)
         };
         // The last digit is not zero, so something was dropped.
         let goes_up = match rounding {

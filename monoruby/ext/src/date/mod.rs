@@ -7,7 +7,7 @@ mod zones;
 use monoruby_core::system::time::format::{Dialect, strftime};
 use monoruby_core::text::regexp::{Reach, Scan};
 use monoruby_core::text::support::ascii_string;
-use monoruby_vm::{Array, Class, FromValue, Hash, RString, Result, Symbol, Value, Vm, library, primitive};
+use monoruby_vm::{Array, Class, Encoding, FromValue, Hash, RString, Result, Symbol, Value, Vm, library, primitive};
 
 library!("date_core", |_| Ok(()));
 
@@ -27,8 +27,12 @@ fn date_text(vm: &mut Vm, text: RString, role: Symbol) -> Result<RString> {
 }
 
 #[primitive]
-fn date_format(vm: &mut Vm, date: Value, format: RString, fields: Array) -> Result<RString> {
-    strftime(vm, date, format, fields, Dialect::Date)
+fn date_format(vm: &mut Vm, date: Value, format: RString, fields: Array, as_ascii: bool) -> Result<RString> {
+    let text = strftime(vm, date, format, fields, Dialect::Date)?;
+    if as_ascii {
+        text.set_encoding(Encoding::US_ASCII);
+    }
+    Ok(text)
 }
 
 /// These primitives match without setting `$~`, which would be the caller's.

@@ -67,6 +67,8 @@ fn part(vm: &mut Vm, string: RString, range: Range<usize>) -> Option<RString> {
 fn restart(vm: &mut Vm, this: Scanner, position: usize) -> Scanner {
     let scanner = this.get_mut(vm);
     (scanner.position, scanner.matched_from) = (position, None);
+    // That forgets the last pattern's names.
+    scanner.scan.iter_mut().for_each(|scan| scan.assign(0..0));
     this
 }
 

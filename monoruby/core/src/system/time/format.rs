@@ -54,10 +54,13 @@ struct Directive {
     width: Option<usize>,
 }
 
+/// Most times fit without an allocation.
+type Text = smallvec::SmallVec<[u8; 64]>;
+
 enum Field {
     /// With its usual width and padding.
     Number(i64, usize, u8),
-    Text(Vec<u8>),
+    Text(Text),
     /// Padded already.
     Finished(String),
 }
@@ -90,9 +93,9 @@ impl Directive {
         (it, format)
     }
 
-    fn write(&self, field: Field, letter: u8, out: &mut Vec<u8>) {
+    fn write(&self, field: Field, letter: u8, out: &mut Text) {
         match field {
-            Field::Finished(text) => out.extend(text.bytes()),
+            Field::Finished(text) => out.extend_from_slice(text.as_bytes()),
             Field::Number(number @ 0..100, 2, b'0') if *self == Directive::default() => {
                 out.extend_from_slice(&[b'0' + number as u8 / 10, b'0' + number as u8 % 10]);
             }
@@ -113,9 +116,8 @@ impl Directive {
                     _ => {}
                 }
                 let width = self.width.filter(|_| !self.unpadded).unwrap_or(0);
-                out.extend(
-                    std::iter::repeat_n(self.padding.unwrap_or(b' '), width.saturating_sub(text.len())).chain(text),
-                );
+                out.resize(out.len() + width.saturating_sub(text.len()), self.padding.unwrap_or(b' '));
+                out.extend_from_slice(&text);
             }
         }
     }
@@ -177,7 +179,7 @@ impl Moment {
     fn field(&self, vm: &mut Vm, directive: &Directive, letter: u8) -> Result<Option<Field>> {
         let two_digits = |number| Field::Number(number, 2, b'0');
         let year = |year| Field::Number(year, if year < 0 { 5 } else { 4 }, b'0');
-        let text = |text: &str| Field::Text(text.into());
+        let text = |text: &str| Field::Text(Text::from_slice(text.as_bytes()));
         let (month, day) = (MONTHS[(self.month - 1) as usize % 12], DAYS[self.week_day as usize % 7]);
         let mut composite = |format: &str| self.format(vm, format.as_bytes()).map(Field::Text);
         Ok(Some(match letter {
@@ -234,10 +236,10 @@ impl Moment {
         }))
     }
 
-    fn format(&self, vm: &mut Vm, whole: &[u8]) -> Result<Vec<u8>> {
-        let (mut format, mut out) = (whole, Vec::with_capacity(64));
+    fn format(&self, vm: &mut Vm, whole: &[u8]) -> Result<Text> {
+        let (mut format, mut out) = (whole, Text::new());
         while let Some(percent) = format.iter().position(|&byte| byte == b'%') {
-            out.extend(&format[..percent]);
+            out.extend(format[..percent].iter().copied());
             let (directive, rest) = Directive::parse(&format[percent + 1..], self.dialect);
             if directive.width.is_some_and(|width| width > MAX_WIDTH) {
                 let error = std::io::Error::from_raw_os_error(libc::ERANGE);
@@ -256,7 +258,7 @@ impl Moment {
                 format = &format[percent + 1..];
             }
         }
-        out.extend(format);
+        out.extend_from_slice(format);
         Ok(out)
     }
 }
@@ -274,7 +276,7 @@ pub fn strftime(vm: &mut Vm, time: Value, format: RString, fields: Array, dialec
     }
     let [year, month, day, year_day, week_day, hour, minute, second, offset] = numbers;
     let moment = Moment { time, year, month, day, year_day, week_day, hour, minute, second, offset, dialect };
-    let pattern = format.as_bytes(vm).to_vec();
+    let pattern = Text::from_slice(format.as_bytes(vm));
     let text = moment.format(vm, &pattern)?;
     RString::from_bytes(vm, &text, format.encoding())
 }

@@ -1,6 +1,6 @@
 //! Saying what is wrong and where, exactly as CRuby's parser does: programs and their tests match on these messages.
 
-use monoruby_vm::{Raised, Result, Value, Vm, sym};
+use monoruby_vm::{RString, Raised, Result, Value, Vm, sym};
 
 use super::reader::Reader;
 use crate::json::{json_class, json_module};
@@ -70,7 +70,7 @@ impl Reader {
             "detected duplicate key {shown} in JSON object. This will raise an error in json 3.0 unless enabled via \
              `allow_duplicate_key: true` at line {line} column {column}"
         );
-        let (json, message) = (json_module(vm)?, monoruby_vm::RString::new(vm, &message));
+        let (json, message) = (json_module(vm)?, RString::new(vm, &message));
         vm.send(json, sym!("deprecation_warning"), &[message.value()]).map(drop)
     }
 }

@@ -37,10 +37,11 @@ impl Reader {
     }
 
     /// Skips spaces and comments, and gives the byte after them, or 0 at the end.
-    #[inline]
+    #[inline(always)]
     fn next_token(&mut self, vm: &mut Vm) -> Result<u8> {
         loop {
             match *self.rest(vm) {
+                [byte @ (b'"' | b',' | b'0'..=0xff), ..] => return Ok(byte),
                 [b' ', b' ', b' ', b' ', ..] => self.at += 4,
                 [b' ' | b'\n' | b'\t' | b'\r', ..] => self.at += 1,
                 [b'/', ..] => self.skip_comment(vm)?,
@@ -129,7 +130,7 @@ impl Reader {
     }
 
     /// Passes the opening bracket, and says whether any element follows.
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, vm: &mut Vm, depth: i64, closer: u8) -> Result<bool> {
         self.at += 1;
         if self.next_token(vm)? == closer {
@@ -144,7 +145,7 @@ impl Reader {
     }
 
     /// Passes a comma or the closing bracket, and says whether another element follows.
-    #[inline]
+    #[inline(always)]
     fn has_more(&mut self, vm: &mut Vm, closer: u8, problem: &str) -> Result<bool> {
         let token = self.next_token(vm)?;
         if token != b',' && token != closer {

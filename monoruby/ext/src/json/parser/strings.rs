@@ -18,7 +18,7 @@ impl Reader {
     }
 
     /// If the string that opens here has no escapes, passes it. Gives its contents and whether they are ASCII.
-    #[inline]
+    #[inline(always)]
     fn plain_string(&mut self, vm: &Vm) -> Option<(Range<usize>, bool)> {
         let inside = &self.rest(vm)[1..];
         let (length, is_ascii) = plain_prefix(inside);

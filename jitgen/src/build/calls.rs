@@ -175,7 +175,7 @@ impl Builder<'_> {
     pub(super) fn shapes_to_dispatch(&self, site: &Site) -> Vec<(ShapeId, u32)> {
         let mut shapes = self.likely_shapes(site);
         if site.megamorphic.get() {
-            let total: u64 = shapes.iter().map(|case| case.1).chain([site.other_visits.get()]).map(u64::from).sum();
+            let total: u64 = shapes.iter().map(|case| case.1).chain([site.uncounted_visits()]).map(u64::from).sum();
             shapes.retain(|case| u64::from(case.1) * 8 > total);
         }
         shapes

@@ -120,7 +120,7 @@ impl Builder<'_> {
                 return Ok(());
             }
             Bytecode::Once { dst, end } => {
-                let saved = self.site()?.saved.get().ok_or_else(|| self.leave(Reason::Unreached))?;
+                let saved = self.site()?.saved().ok_or_else(|| self.leave(Reason::Unreached))?;
                 let value = self.constant(saved);
                 self.write(dst, value);
                 return Err(self.jump(end));

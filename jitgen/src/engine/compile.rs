@@ -72,6 +72,7 @@ impl Engine {
             );
         });
         let (locations, constants) = (unit::locations(&graph, &frame_offsets), unit::heap_constants(&graph));
+        let program_envs = unit::program_envs(&graph, &frame_offsets);
         let Graph { mut states, exits, .. } = graph;
         states.shrink_to_fit();
         let exit_counts = vec![Cell::new(0); exits.len()];
@@ -88,6 +89,7 @@ impl Engine {
             is_linked,
             keeps_env,
             locations,
+            program_envs,
             constants,
         });
         self.units.borrow_mut().insert(first_site, unit.clone());

@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use monoruby_vm::bytecode::Reg;
+use monoruby_vm::bytecode::{HandlerAction, Reg};
 use monoruby_vm::heap::CellKind;
 use monoruby_vm::{
     Activation, Block, Env, Frame, LiveFrame, Proc, ResumedFrame, Resumption, Unwind, Value, Vm, from_raw_result,
@@ -83,19 +83,37 @@ impl Stopped {
         unsafe { (self.word(self.unit.states.frame(FrameId(0)).activation_slot())? as *const Activation).as_ref() }
     }
 
-    /// Whether an unwinding could end, or run any code, in one of the frames.
-    fn may_catch(&self, unwinding: Unwind) -> bool {
-        let target = match unwinding {
-            Unwind::Return { target, .. } | Unwind::Break { target, .. } => Some(target),
-            Unwind::Raise(_) | Unwind::Throw { .. } => None,
-        };
-        let has_handler = |origin: Origin| {
-            self.unit.states.frame(origin.frame).code.function().handlers_at(origin.pc).next().is_some()
-        };
-        self.unit.entry_point.at_loop.is_some()
-            || self
-                .origins()
-                .any(|origin| has_handler(origin) || (target.is_some() && self.real_env(origin.frame) == target))
+    /// Lets the unwinding go by without rebuilding any frame, if it would neither end nor run any code in them.
+    fn pass_unwinding_on(&self, vm: &mut Vm) -> Option<()> {
+        let (states, mut error_info) = (&self.unit.states, vm.error_info);
+        for origin in self.origins() {
+            let frame = states.frame(origin.frame);
+            if let Unwind::Return { target, .. } | Unwind::Break { target, .. } = vm.unwinding
+                && self.real_env(origin.frame) == Some(target)
+            {
+                return None;
+            }
+            for action in frame.code.function().handlers_at(origin.pc) {
+                match (action, vm.unwinding) {
+                    (HandlerAction::RestoreError { saved_error }, _) => {
+                        error_info = self.plain_value(states.slot(self.exit().state, frame.slot(saved_error)))?;
+                    }
+                    (HandlerAction::Rescue { .. }, Unwind::Raise(_)) | (HandlerAction::Ensure { .. }, _) => {
+                        return None;
+                    }
+                    (HandlerAction::Rescue { .. }, _) => {}
+                }
+            }
+        }
+        if let Some((activation, root)) = self.interpreter_activation().zip(self.origins().last()) {
+            // The interpreter would look for its handlers in registers that are out of date.
+            states.frame(root.frame).code.function().handlers_at(root.pc).next().is_none().then_some(())?;
+            activation.move_to(activation.env(), root.pc);
+        }
+        // Wherever these are inlined, the unwinding will pass through them.
+        self.origins().for_each(|it| states.frame(it.frame).code.insn(it.pc).note_unwinding());
+        vm.error_info = error_info;
+        Some(())
     }
 
     /// Outermost first.
@@ -211,9 +229,7 @@ pub(super) extern "C" fn handle_exit(vm: &mut Vm, engine: &Engine, activation: *
     let outcome =
         outcome.map(|returned| stopped.culprit().filter(|_| returned != Value::UNDEFINED).unwrap_or(returned));
     let materialized = engine.take_materialized(&stopped);
-    if outcome == Some(Value::UNDEFINED) && materialized.is_none() && !stopped.may_catch(vm.unwinding) {
-        // Wherever these are inlined, the unwinding will pass through them.
-        stopped.origins().for_each(|it| stopped.unit.states.frame(it.frame).code.insn(it.pc).note_unwinding());
+    if outcome == Some(Value::UNDEFINED) && materialized.is_none() && stopped.pass_unwinding_on(vm).is_some() {
         unlink(vm, &stopped);
         return Value::UNDEFINED;
     }
@@ -243,6 +259,13 @@ impl Engine {
         let site = (unsafe { (*activation).position.get() } >> 1) as u32;
         let unit = self.unit_with_site(site);
         Stopped { index: (site - unit.first_site) as usize, unit, activation }
+    }
+
+    pub(super) fn program_env_of(&self, activation: *const Activation) -> Option<Env> {
+        let stopped = self.stopped(activation);
+        let offset = stopped.unit.program_envs[stopped.index]?;
+        // SAFETY: the frame keeps the environment there during this call.
+        unsafe { Env::from_address(stopped.word_at(offset.get()) as usize) }
     }
 
     fn take_materialized(&self, stopped: &Stopped) -> Option<Vec<ResumedFrame>> {

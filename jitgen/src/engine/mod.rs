@@ -160,6 +160,10 @@ impl Jit for Engine {
         let _ = self.frames_of(activation, visit);
     }
 
+    fn program_env(&self, activation: *const Activation) -> Option<Env> {
+        self.program_env_of(activation)
+    }
+
     fn materialize(&self, vm: &mut Vm, frame: LiveFrame) -> Env {
         self.materialize_frame(vm, frame)
     }

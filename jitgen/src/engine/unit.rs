@@ -1,6 +1,7 @@
 //! A compiled function, with what its exits and stack walks need.
 
 use std::cell::Cell;
+use std::num::NonZeroU32;
 
 use monoruby_vm::Value;
 
@@ -42,6 +43,8 @@ pub struct Unit {
     pub(super) is_linked: bool,
     pub(super) keeps_env: bool,
     pub(super) locations: Vec<Location>,
+    /// For each exit, the offset of what [`Jit::program_env`](monoruby_vm::Jit::program_env) gives. Each match asks.
+    pub(super) program_envs: Vec<Option<NonZeroU32>>,
     /// The objects that the code refers to.
     pub(super) constants: Vec<Value>,
 }
@@ -73,6 +76,16 @@ pub(super) fn locations(graph: &Graph, frame_offsets: &[Option<u32>]) -> Vec<Loc
         (_, _, offset) => offset.map_or(Location::Nowhere, Location::Word),
     };
     graph.nodes.iter().zip(frame_offsets).map(locate).collect()
+}
+
+pub(super) fn program_envs(graph: &Graph, frame_offsets: &[Option<u32>]) -> Vec<Option<NonZeroU32>> {
+    let states = &graph.states;
+    let locate = |exit: &Exit| {
+        let mut frames = states.outwards(states.origin(exit.state)).map(|origin| states.frame(origin.frame));
+        let env = states.slot(exit.state, frames.find(|frame| frame.code.user_location().is_some())?.env_slot());
+        NonZeroU32::new((*frame_offsets.get(env.index())?)?)
+    };
+    graph.exits.iter().map(locate).collect()
 }
 
 pub(super) fn heap_constants(graph: &Graph) -> Vec<Value> {

@@ -67,6 +67,9 @@ pub(crate) struct Layout {
     pub bound: u16,
     /// The number of parameters if all are required, and otherwise -1.
     pub plain_arity: i16,
+    /// The fewest and the most arguments that only need the missing ones marked, where no parameter is a rest or
+    /// required after an optional one. Otherwise the first is the greater.
+    pub simple_arity: (u8, u8),
     /// Closures outlive the register stack, so their environment goes on the heap.
     pub on_heap: bool,
     pub spreads_array: bool,
@@ -112,6 +115,7 @@ impl Code {
             locals: 0,
             bound: 0,
             plain_arity: -1,
+            simple_arity: (1, 0),
             on_heap: false,
             spreads_array: false,
             is_iterator: false,
@@ -204,6 +208,11 @@ impl Code {
         let parameters = &function.parameters;
         let plain = parameters.bound_count() == usize::from(parameters.required)
             && parameters.keyword_rest == monoruby_bytecode::KeywordRest::Absent;
+        let is_simple = !parameters.rest
+            && parameters.post == 0
+            && parameters.keyword_rest == monoruby_bytecode::KeywordRest::Absent
+            && parameters.keywords.iter().all(|keyword| !keyword.required)
+            && parameters.bound_count() < MAX_PLAIN_ARITY;
         self.layout.set(Layout {
             start: insns.as_ptr(),
             registers: function.register_count,
@@ -213,6 +222,11 @@ impl Code {
                 parameters.required as i16
             } else {
                 -1
+            },
+            simple_arity: if is_simple {
+                (parameters.required as u8, parameters.positional_count() as u8)
+            } else {
+                (1, 0)
             },
             on_heap: function.ops.iter().any(|op| op.closure().is_some()),
             spreads_array: parameters.spreads_array(),

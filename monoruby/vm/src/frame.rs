@@ -155,6 +155,11 @@ impl Vm {
 
     /// The home of the caller's environment, valid only until the builtin returns.
     pub(crate) fn caller_home(&mut self) -> Option<Env> {
+        let nearest = Activation::chain(self.stack.top).find(|record| record.1 != NATIVE);
+        if let Some(env) = nearest.filter(|record| record.1 & 1 == 1).and_then(|record| self.jit?.program_env(record.0))
+        {
+            return Some(env.home());
+        }
         let frame = self.caller_frame()?;
         Some(self.borrow_env_of(frame).home())
     }

@@ -60,6 +60,9 @@ pub trait Jit {
     /// The frames that a compiled activation stands for, innermost first.
     fn visit_frames(&self, activation: *const Activation, visit: &mut dyn FnMut(LiveFrame) -> ControlFlow<()>);
 
+    /// A quick way to the environment of the innermost of those frames that is not a builtin's, if it has one.
+    fn program_env(&self, activation: *const Activation) -> Option<Env>;
+
     /// Builds the environment of a frame that has none. The frame goes on with it, in the interpreter.
     fn materialize(&self, vm: &mut Vm, frame: LiveFrame) -> Env;
 

@@ -13,6 +13,7 @@ use crate::{Code, FieldSlot, Insn, Kind, Method, Proc, ShapeId, ShapeTable, Shor
 pub const MAX_SHAPES: usize = 6;
 const MAX_TARGETS: usize = 96;
 
+/// Most instructions that run at all run once, so this is kept small.
 pub struct Site {
     pub code: &'static Code,
     pub pc: Pc,
@@ -21,12 +22,8 @@ pub struct Site {
     pub(crate) operands: Box<[Source]>,
     /// Whether every argument is positional.
     pub(crate) plain: bool,
-    observations: [Cell<Observation>; MAX_SHAPES],
+    first: Cell<Observation>,
     pub megamorphic: Cell<bool>,
-    /// Visits by shapes that there was no room to count.
-    pub other_visits: Cell<u32>,
-    /// Made once compiled code reads it.
-    pub(crate) shortcuts: OnceCell<Box<ShapeTable<Shortcut>>>,
     /// The shape that the interpreter's specialised instruction serves. That counts its own hits.
     pub(crate) quickened: Cell<ShapeId>,
     /// How often that instruction has had to fall back.
@@ -34,10 +31,26 @@ pub struct Site {
     pub(crate) watched: Cell<bool>,
     /// Of the first few arguments.
     pub argument_types: [Cell<TypeSet>; 3],
+    /// See [`Site::saved`]. Undefined if there is none.
+    saved: Cell<Value>,
+    others: OnceCell<Box<OtherShapes>>,
+    extras: OnceCell<Box<Extras>>,
+}
+
+/// For a site that has seen more than one shape.
+#[derive(Default)]
+struct OtherShapes {
+    observations: [Cell<Observation>; MAX_SHAPES - 1],
+    /// Visits by shapes that there was no room to count.
+    uncounted: Cell<u32>,
+}
+
+#[derive(Default)]
+struct Extras {
     targets: RefCell<Vec<(Target, u32)>>,
-    /// The Proc for `&:name`, or the value of a `Once`.
-    pub saved: Cell<Option<Value>>,
-    pub(crate) switch: OnceCell<Box<SwitchTable>>,
+    /// Made once compiled code reads it.
+    shortcuts: OnceCell<Box<ShapeTable<Shortcut>>>,
+    switch: OnceCell<Box<SwitchTable>>,
 }
 
 /// An operand ready to read: a value, or a register's number above a tag that no value has.
@@ -49,6 +62,12 @@ pub struct Observation {
     pub shape: ShapeId,
     pub count: u32,
     pub(crate) cached: Cached,
+}
+
+impl Default for Observation {
+    fn default() -> Observation {
+        Observation { shape: ShapeId::NONE, count: 0, cached: Cached::Nothing }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -180,24 +199,21 @@ impl Site {
             Op::NewArray { items, .. } => operands.extend(items.iter().map(|&item| Source::new(code, item))),
             _ => {}
         }
-        let unused = Observation { shape: ShapeId::NONE, count: 0, cached: Cached::Nothing };
         Box::leak(Box::new(Site {
             code,
             pc,
             op,
             operands: operands.into(),
             plain,
-            observations: std::array::from_fn(|_| Cell::new(unused)),
+            first: Cell::default(),
             megamorphic: Cell::new(false),
-            other_visits: Cell::new(0),
-            shortcuts: OnceCell::new(),
             quickened: Cell::new(ShapeId::NONE),
             misses: Cell::new(0),
             watched: Cell::new(false),
             argument_types: Default::default(),
-            targets: RefCell::default(),
-            saved: Cell::new(None),
-            switch: OnceCell::new(),
+            saved: Cell::new(Value::UNDEFINED),
+            others: OnceCell::new(),
+            extras: OnceCell::new(),
         }))
     }
 
@@ -209,35 +225,68 @@ impl Site {
     /// Counts a visit by `shape`, and gives what is cached for it.
     #[inline]
     pub(crate) fn observe(&self, shape: ShapeId) -> Cached {
-        for cell in &self.observations {
-            let seen = cell.get();
-            if seen.shape == shape || seen.shape == ShapeId::NONE {
-                cell.set(Observation { shape, count: seen.count.saturating_add(1), ..seen });
-                return seen.cached;
-            }
-        }
-        self.megamorphic.set(true);
-        self.other_visits.set(self.other_visits.get().saturating_add(1));
-        Cached::Nothing
+        let count = |cell: &Cell<Observation>| {
+            let seen = Some(cell.get()).filter(|seen| seen.shape == shape || seen.shape == ShapeId::NONE)?;
+            cell.set(Observation { shape, count: seen.count.saturating_add(1), ..seen });
+            Some(seen.cached)
+        };
+        count(&self.first).unwrap_or_else(|| {
+            let others = self.others.get_or_init(Box::default);
+            others.observations.iter().find_map(count).unwrap_or_else(|| {
+                self.megamorphic.set(true);
+                others.uncounted.set(others.uncounted.get().saturating_add(1));
+                Cached::Nothing
+            })
+        })
+    }
+
+    #[inline]
+    fn cells(&self) -> impl Iterator<Item = &Cell<Observation>> {
+        [&self.first].into_iter().chain(self.others.get().into_iter().flat_map(|others| &others.observations))
+    }
+
+    /// Visits by shapes that [`Site::observations`] has no room for.
+    pub fn uncounted_visits(&self) -> u32 {
+        self.others.get().map_or(0, |others| others.uncounted.get())
+    }
+
+    #[inline]
+    fn extras(&self) -> &Extras {
+        self.extras.get_or_init(Box::default)
     }
 
     pub fn shortcuts(&self) -> &ShapeTable<Shortcut> {
-        self.shortcuts.get_or_init(Box::default)
+        self.extras().shortcuts.get_or_init(Box::default)
+    }
+
+    #[inline]
+    pub(crate) fn shortcuts_in_use(&self) -> Option<&ShapeTable<Shortcut>> {
+        self.extras.get()?.shortcuts.get().map(|table| &**table)
+    }
+
+    /// The Proc for `&:name`, the value of a `Once`, or that of a scoped constant.
+    #[inline]
+    pub fn saved(&self) -> Option<Value> {
+        Some(self.saved.get()).filter(|&value| value != Value::UNDEFINED)
+    }
+
+    pub(crate) fn save(&self, value: Value) {
+        self.saved.set(value);
+    }
+
+    pub(crate) fn make_switch_table(&self, switch: &Switch) {
+        self.extras().switch.get_or_init(|| Box::new(SwitchTable::new(self.code, switch)));
     }
 
     #[inline]
     pub(crate) fn cached(&self, shape: ShapeId) -> Cached {
-        self.observations
-            .iter()
-            .map(Cell::get)
-            .find(|seen| seen.shape == shape)
-            .map_or(Cached::Nothing, |seen| seen.cached)
+        self.cells().map(Cell::get).find(|seen| seen.shape == shape).map_or(Cached::Nothing, |seen| seen.cached)
     }
 
     /// Has the specialised instruction serve `shape`, crediting the hits so far to the one that it did.
     pub(crate) fn specialize_for(&self, shape: ShapeId) {
         let (old, counts) = (self.quickened.replace(shape), &self.insn().counts);
-        if let Some(cell) = self.observations.iter().find(|cell| cell.get().shape == old && old != ShapeId::NONE) {
+        if let Some(cell) = self.cells().find(|cell| cell.get().shape == old && old != ShapeId::NONE) {
             cell.set(Observation { count: cell.get().count.saturating_add(counts[0].get()), ..cell.get() });
         }
         counts[0].set(0);
@@ -246,13 +295,13 @@ impl Site {
 
     /// Whether there was room for the shape.
     pub(crate) fn cache(&self, shape: ShapeId, cached: Cached) -> bool {
-        let cell = self.observations.iter().find(|cell| cell.get().shape == shape);
+        let cell = self.cells().find(|cell| cell.get().shape == shape);
         cell.map(|cell| cell.set(Observation { cached, ..cell.get() })).is_some()
     }
 
     /// The shapes seen, commonest first.
     pub fn observations(&self) -> Vec<Observation> {
-        let mut seen: Vec<_> = self.observations.iter().map(Cell::get).filter(|it| it.shape != ShapeId::NONE).collect();
+        let mut seen: Vec<_> = self.cells().map(Cell::get).filter(|it| it.shape != ShapeId::NONE).collect();
         for observation in seen.iter_mut().filter(|it| it.shape == self.quickened.get()) {
             observation.count = observation.count.saturating_add(self.insn().counts[0].get());
         }
@@ -270,7 +319,7 @@ impl Site {
     #[inline]
     pub(crate) fn observe_target(&self, target: Target) {
         let limit = if matches!(target, Target::Name(..) | Target::Method(..)) { MAX_TARGETS } else { MAX_SHAPES };
-        let mut targets = self.targets.borrow_mut();
+        let mut targets = self.extras().targets.borrow_mut();
         match targets.iter().position(|seen| seen.0 == target) {
             Some(at) => {
                 targets[at].1 = targets[at].1.saturating_add(1);
@@ -286,13 +335,13 @@ impl Site {
 
     /// With their counts, commonest first.
     pub fn targets(&self) -> Vec<(Target, u32)> {
-        let mut targets = self.targets.borrow().clone();
+        let mut targets = self.extras.get().map(|extras| extras.targets.borrow().clone()).unwrap_or_default();
         targets.sort_by_key(|target| std::cmp::Reverse(target.1));
         targets
     }
 
     pub fn has_too_many_targets(&self) -> bool {
-        self.targets.borrow().len() == MAX_TARGETS
+        self.targets().len() == MAX_TARGETS
     }
 
     /// Whether a call on this shape has found a method that it may use, and nothing has changed since.
@@ -313,20 +362,21 @@ impl Site {
             .then(|| ShapeId::from_bits(self.insn().counts[1].get()))
     }
 
+    #[inline]
     pub fn switch_table(&self) -> Option<&SwitchTable> {
-        self.switch.get().map(|table| &**table)
+        self.extras.get()?.switch.get().map(|table| &**table)
     }
 
     pub fn symbol_block(&self) -> Option<Proc> {
-        self.saved.get()?.as_proc()
+        self.saved()?.as_proc()
     }
 
     /// Drops the caches, and makes the instruction generic again.
     pub(crate) fn reset(&self) {
-        for cell in &self.observations {
+        for cell in self.cells() {
             cell.set(Observation { cached: Cached::Nothing, ..cell.get() });
         }
-        self.shortcuts.get().inspect(|table| table.clear());
+        self.shortcuts_in_use().inspect(|table| table.clear());
         self.watched.set(false);
         self.insn().make_generic();
     }

@@ -132,11 +132,14 @@ impl Vm {
         let base = self.stack.register_top;
         let slots = base.wrapping_add(Env::HEADER_WORDS);
         let values = args.values();
-        if layout.plain_arity as usize == values.len() {
-            // SAFETY: the margin past the register limit has room for any plain parameters.
-            unsafe { values.iter().enumerate().for_each(|(at, &value)| slots.add(at + 1).write_volatile(value)) };
-        }
-        if layout.plain_arity as usize != values.len() || (values.len() == 1 && layout.spreads_array) {
+        let is_simple = (layout.simple_arity.0.into()..=layout.simple_arity.1.into()).contains(&values.len())
+            && (layout.plain_arity >= 0 || !args.has_keywords())
+            && !(values.len() == 1 && layout.spreads_array && closure.is_some());
+        if is_simple {
+            let given = values.iter().copied().chain(std::iter::repeat(Value::UNDEFINED));
+            // SAFETY: the margin past the register limit has room for so few parameters.
+            unsafe { (1..layout.bound.into()).zip(given).for_each(|(at, value)| slots.add(at).write_volatile(value)) };
+        } else {
             let end = slots.wrapping_add(layout.bound.into());
             if end > self.stack.register_limit {
                 return Err(self.stack_overflow());

@@ -192,7 +192,7 @@ impl Vm {
         };
         if let Some(intrinsic) = method.intrinsic().filter(|_| self.jit.is_some()) {
             site.observe_intrinsic(intrinsic, receiver, args);
-        } else if let Some(table) = site.shortcuts.get()
+        } else if let Some(table) = site.shortcuts_in_use()
             && let Some(shortcut) = self.shortcut_for(site, shape, method)
         {
             table.entry(shape).set(shortcut);

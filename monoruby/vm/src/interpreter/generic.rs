@@ -4,7 +4,7 @@ use monoruby_bytecode::{BlockArgument, Callee, Expansion, Op, Operand, Switch};
 
 use super::Step;
 use super::insn::{Admits, Opcode};
-use crate::site::{Cached, SwitchTable};
+use crate::site::Cached;
 use crate::{
     Activation, Args, Array, Block, Code, Conversion, Env, FieldSlot, Intrinsic, Method, Proc, Result, ShapeId,
     Shortcut, Site, Symbol, Value, Vm, sym,
@@ -38,7 +38,7 @@ impl Vm {
                 return Step::Continue;
             }
             Op::Once { dst, end } => {
-                let saved = code.site(pc).saved.get();
+                let saved = code.site(pc).saved();
                 saved.into_iter().for_each(|value| env.set(self, dst, value));
                 activation.move_to(env, if saved.is_some() { end } else { pc + 1 });
                 return Step::Continue;
@@ -116,7 +116,7 @@ impl Vm {
             }
             Op::GetBlock { .. } => Ok(env.own_block().map(Block::to_proc).into()),
             Op::EndOnce { once, src } => {
-                code.site(once).saved.set(Some(self.keep(env.get(src))));
+                code.site(once).save(self.keep(env.get(src)));
                 Ok(Value::NIL)
             }
             Op::ReturnFromMethod { src } => Err(self.return_from(env, read(env, src))),
@@ -212,7 +212,7 @@ impl Vm {
     pub fn symbol_block_at(&mut self, site: &Site, name: Symbol) -> Proc {
         site.symbol_block().unwrap_or_else(|| {
             let block = self.symbol_proc_at(name, site.code, site.code.function().positions[site.pc as usize]);
-            site.saved.set(Some(block.value()));
+            site.save(block.value());
             block
         })
     }
@@ -269,7 +269,7 @@ impl Vm {
     fn quicken_switch(&mut self, site: &'static Site, switch: &Switch) -> bool {
         let valid = self.switch_is_valid(site.code, switch);
         if valid {
-            site.switch.get_or_init(|| Box::new(SwitchTable::new(site.code, switch)));
+            site.make_switch_table(switch);
             site.insn().a.set(switch.src.0);
             site.insn().opcode.set(Opcode::Switch);
             self.watch(site, sym!("==="));
@@ -285,7 +285,7 @@ impl Vm {
     /// `scope::name`, through the site's cache. Its one entry is the value for the last scope.
     pub fn scoped_constant_at(&mut self, site: &'static Site, scope: Value, name: Symbol) -> Result<Value> {
         let insn = site.insn();
-        if let Some(value) = site.saved.get().filter(|_| site.watched.get() && insn.immediate.get() == scope.bits()) {
+        if let Some(value) = site.saved().filter(|_| site.watched.get() && insn.immediate.get() == scope.bits()) {
             return Ok(value);
         }
         let found = scope.as_class().and_then(|scope| self.find_scoped_constant(scope, name));
@@ -294,7 +294,7 @@ impl Vm {
         };
         self.watch(site, name);
         insn.immediate.set(scope.bits());
-        site.saved.set(Some(value));
+        site.save(value);
         Ok(value)
     }
 
@@ -313,7 +313,7 @@ impl Vm {
             }
         };
         if let Some((table, shortcut)) =
-            site.shortcuts.get().zip(slot.and_then(|it| Shortcut::to_field(object.shape(), it)))
+            site.shortcuts_in_use().zip(slot.and_then(|it| Shortcut::to_field(object.shape(), it)))
         {
             table.entry(object.shape()).set(shortcut);
         }

@@ -4,8 +4,8 @@
 //! that transfers goes back with a request, and its resumer then resumes the target in its place.
 
 use monoruby_vm::{
-    Allocator, Args, Array, Fiber, FiberState, Native, NativeData, Result, TraceEvent, TraceKind, Tracer, Unwind,
-    Value, Vm, ruby_method, sym,
+    Allocator, Args, Array, Fiber, FiberState, Native, NativeData, Result, Symbol, TraceEvent, TraceKind, Tracer,
+    Unwind, Value, Vm, ruby_method, sym,
 };
 
 use super::exception::{exception_to_raise, raise_from_caller, select_frames};
@@ -100,10 +100,22 @@ fn serve_transfers(vm: &mut Vm, resumed: Option<Native<Fiber>>) -> Result<Value>
         if target == vm.current_fiber() {
             return message;
         }
-        target.get_mut(vm).was_transferred_to = Some(target) != resumed;
-        target.get_mut(vm).has_transferred = false;
-        let outcome = vm.resume_fiber(target, message);
-        match resumed.filter(|&resumed| resumed != target) {
+        if let Some(resumed) = resumed.filter(|_| target.get(vm).state == FiberState::Resuming) {
+            vm.state::<Switches>().request = Some((target, message.map_err(|raised| vm.catch(raised))));
+            step_aside(vm, resumed)?;
+            continue;
+        }
+        // Fibers that stepped aside take their places again, outermost first, and each passes the request on.
+        let outermost = last_along(vm, target, sym!("%resumer_aside"));
+        let outcome = if outermost == target {
+            target.get_mut(vm).was_transferred_to = Some(target) != resumed;
+            target.get_mut(vm).has_transferred = false;
+            vm.resume_fiber(target, message)
+        } else {
+            vm.state::<Switches>().request = Some((target, message.map_err(|raised| vm.catch(raised))));
+            vm.resume_fiber(outermost, Ok(Value::NIL))
+        };
+        match resumed.filter(|&resumed| resumed != outermost) {
             _ if matches!(outcome, Ok(TRANSFER)) => {}
             Some(resumed) => {
                 let message = outcome.map_err(|raised| vm.catch(raised));
@@ -112,6 +124,29 @@ fn serve_transfers(vm: &mut Vm, resumed: Option<Native<Fiber>>) -> Result<Value>
             None => return outcome,
         }
     }
+}
+
+/// Lets a transfer through to a fiber further out, while this one still waits for the fiber that it `resumed`.
+fn step_aside(vm: &mut Vm, resumed: Native<Fiber>) -> Result<()> {
+    let current = vm.current_fiber();
+    let mark = |vm: &mut Vm, is_aside: bool| {
+        current.get_mut(vm).has_transferred = is_aside;
+        vm.set_field(current.value(), sym!("%awaited"), is_aside.then_some(resumed).into());
+        vm.set_field(resumed.value(), sym!("%resumer_aside"), is_aside.then_some(current).into());
+    };
+    mark(vm, true);
+    let outcome = vm.yield_fiber(TRANSFER);
+    mark(vm, false);
+    outcome.map(drop)
+}
+
+fn is_aside(vm: &mut Vm, fiber: Native<Fiber>) -> bool {
+    !field(vm, fiber, sym!("%awaited")).is_nil()
+}
+
+/// The end of the chain of fibers that this field links.
+fn last_along(vm: &mut Vm, start: Native<Fiber>, link: Symbol) -> Native<Fiber> {
+    std::iter::successors(Some(start), |&fiber| field(vm, fiber, link).as_native()).last().unwrap_or(start)
 }
 
 fn transfer_with(vm: &mut Vm, target: Native<Fiber>, message: Message) -> Result<Value> {
@@ -137,8 +172,10 @@ fn check_thread(vm: &mut Vm, fiber: Native<Fiber>) -> Result<()> {
 
 #[cold]
 fn resume_error(vm: &mut Vm, fiber: Native<Fiber>) -> Result<Value> {
+    let is_aside = is_aside(vm, fiber);
     let data = fiber.get(vm);
     Err(vm.fiber_error(match data.state {
+        _ if is_aside => "attempt to resume a resuming fiber",
         FiberState::Finished => "attempt to resume a terminated fiber",
         FiberState::Running => "attempt to resume the current fiber",
         _ if data.has_transferred => "attempt to resume a transferring fiber",
@@ -171,7 +208,9 @@ fn yield_values(vm: &mut Vm, _this: Value, values: &[Value]) -> Result<Value> {
 #[ruby_method("Fiber", "transfer")]
 fn transfer(vm: &mut Vm, this: Native<Fiber>, args: &Args) -> Result<Value> {
     check_thread(vm, this)?;
-    let obstacle = match this.get(vm).state {
+    let state = this.get(vm).state;
+    let obstacle = match state {
+        _ if is_aside(vm, this) => Some("attempt to transfer to a resuming fiber"),
         _ if this.get(vm).has_transferred => None,
         FiberState::Finished => Some("dead fiber called"),
         FiberState::Resuming | FiberState::Paused => Some("attempt to transfer to a resuming fiber"),
@@ -196,6 +235,7 @@ fn interrupt(vm: &mut Vm, fiber: Native<Fiber>, reason: Unwind) -> Result<Value>
 fn raise(vm: &mut Vm, this: Native<Fiber>, args: &Args) -> Result<Value> {
     let exception = exception_to_raise(vm, args)?;
     check_thread(vm, this)?;
+    let this = last_along(vm, this, sym!("%awaited"));
     match this.get(vm).state {
         FiberState::Created => Err(vm.fiber_error("cannot raise exception on unborn fiber")),
         FiberState::Finished => Err(vm.fiber_error("dead fiber called")),
@@ -220,7 +260,8 @@ fn raise(vm: &mut Vm, this: Native<Fiber>, args: &Args) -> Result<Value> {
 #[ruby_method("Fiber", "kill")]
 fn kill(vm: &mut Vm, this: Native<Fiber>) -> Result<Native<Fiber>> {
     let reason = Unwind::Throw { tag: this.value(), value: Value::NIL };
-    match this.get(vm).state {
+    let state = this.get(vm).state;
+    match state {
         FiberState::Finished => Ok(this),
         _ if this.get(vm).thread != vm.current_fiber().get(vm).thread => {
             Err(vm.fiber_error("Attempt to kill a fiber belonging to another thread"))
@@ -228,7 +269,8 @@ fn kill(vm: &mut Vm, this: Native<Fiber>) -> Result<Native<Fiber>> {
         FiberState::Running if this.get(vm).resumer.is_some() => Err(vm.unwind(reason)),
         // A thread ends with its first fiber.
         FiberState::Running => vm.send(this.get(vm).thread, sym!("kill"), &[]).map(|_| this),
-        FiberState::Resuming | FiberState::Paused => {
+        FiberState::Suspended if !is_aside(vm, this) => interrupt(vm, this, reason).map(|_| this),
+        FiberState::Resuming | FiberState::Paused | FiberState::Suspended => {
             this.get_mut(vm).is_killed = true;
             Ok(this)
         }
@@ -237,7 +279,6 @@ fn kill(vm: &mut Vm, this: Native<Fiber>) -> Result<Native<Fiber>> {
             interrupt(vm, this, reason).map_err(|raised| vm.catch(raised)).ok();
             Ok(this)
         }
-        FiberState::Suspended => interrupt(vm, this, reason).map(|_| this),
     }
 }
 

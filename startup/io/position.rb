@@ -51,6 +51,8 @@ class IO
   end
 
   def self.select(readers, writers = nil, errors = nil, timeout = nil)
+    scheduler = Primitive.fiber_scheduler
+    return scheduler.io_select(readers, writers, errors, timeout) if scheduler.respond_to?(:io_select)
     seconds = Float::INFINITY == timeout ? timeout : Process.__send__(:__interval, timeout)
     Primitive.io_select(seconds, readers, writers, errors)
   end

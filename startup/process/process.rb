@@ -15,7 +15,12 @@ module Kernel
     raise SystemExit.new(1, message)
   end
 
-  def sleep(duration = nil) = Primitive.process_sleep(Process.__send__(:__interval, duration))
+  def sleep(duration = (omitted = true; nil))
+    scheduler = Primitive.fiber_scheduler
+    return Primitive.process_sleep(Process.__send__(:__interval, duration)) unless scheduler
+    omitted ? Primitive.sleep_in_scheduler(scheduler) : Primitive.sleep_in_scheduler(scheduler, duration)
+  end
+
   def fork(&) = Process.fork(&)
   def spawn(...) = Process.spawn(...)
   def exec(...) = Process.exec(...)

@@ -71,8 +71,10 @@ pub fn shut_down(vm: &mut Vm, outcome: Result<()>) -> Status {
     let error = outcome.err().map(|raised| uncaught(vm, raised));
     let mut status = error.map_or(Status::SUCCESS, |error| status_for(vm, error));
     vm.error_info = error.unwrap_or_default();
-    let mut trapped = Some(signal::deliver(vm, 0));
-    while let Some(result) = trapped.take().or_else(|| run_next_hook(vm)) {
+    let first_steps: [fn(&mut Vm) -> Result<()>; 2] =
+        [crate::thread::fiber_scheduler::close, |vm| signal::deliver(vm, 0)];
+    let mut first_steps = first_steps.into_iter();
+    while let Some(result) = first_steps.next().map(|step| step(vm)).or_else(|| run_next_hook(vm)) {
         if let Err(raised) = result {
             let error = uncaught(vm, raised);
             status = status_for(vm, error);

@@ -6,7 +6,7 @@ use monoruby_vm::{
 
 use super::scheduler::{self, current, main, scheduler};
 use super::wait::{WaitList, deadline_after, has_passed};
-use super::{State, Thread, ThreadHandle, interrupts, mutex, thread_error};
+use super::{State, Thread, ThreadHandle, fiber_scheduler, interrupts, mutex, thread_error};
 use crate::kernel::field;
 
 #[ruby_method("Thread", "new", singleton)]
@@ -60,7 +60,7 @@ fn run(vm: &mut Vm, _first_message: Value) -> Result<Value> {
     let thread = current(vm);
     scheduler::begin_turn(vm, thread);
     let began = vm.poll().and_then(|()| vm.fire(TraceEvent::new(TraceKind::ThreadBegin, Value::NIL)));
-    let outcome = began.and_then(|()| call_body(vm, thread.value()));
+    let outcome = began.and_then(|()| vm.ensure(|vm| call_body(vm, thread.value()), fiber_scheduler::close));
     let outcome =
         outcome.and_then(|result| vm.fire(TraceEvent::new(TraceKind::ThreadEnd, Value::NIL)).map(|()| result));
     if thread == main(vm) {
@@ -71,6 +71,8 @@ fn run(vm: &mut Vm, _first_message: Value) -> Result<Value> {
         Err(Unwind::Raise(error)) => fail(vm, thread, error),
         Err(_) => {}
     }
+    // While it can still run the Ruby code of fiber schedulers.
+    release_waiters(vm, thread);
     scheduler::exchange_specials(vm, thread);
     scheduler(vm).threads.retain(|&other| other != thread);
     bury(vm, thread);
@@ -103,15 +105,22 @@ fn bury(vm: &mut Vm, thread: ThreadHandle) {
     let data = thread.get_mut(vm);
     (data.state, data.own_specials) = (State::Dead, None);
     data.pending.clear();
+    release_waiters(vm, thread);
+}
+
+/// Gives up the thread's locks and wakes its joiners. Nobody is left to hear of a scheduler that fails at this.
+fn release_waiters(vm: &mut Vm, thread: ThreadHandle) {
+    thread.get_mut(vm).has_outcome = true;
     while let Some(&lock) = thread.get(vm).locks.last() {
-        mutex::release(vm, lock);
+        mutex::release(vm, lock).unwrap_or_else(|raised| _ = vm.catch(raised));
     }
-    WaitList::wake_all(vm, |vm| &mut thread.get_mut(vm).joiners);
+    WaitList::wake_all(vm, |vm| &mut thread.get_mut(vm).joiners).unwrap_or_else(|raised| _ = vm.catch(raised));
 }
 
 /// Called in the child of a `fork`, where no other thread goes on.
 pub fn become_only_thread(vm: &mut Vm) {
     let others = scheduler::keep_only_current(vm);
+    current(vm).get_mut(vm).fiber_scheduler = None;
     others.iter().for_each(|thread| thread.get_mut(vm).state = State::Dead);
     others.into_iter().for_each(|thread| bury(vm, thread));
 }
@@ -124,7 +133,7 @@ pub fn end_other_threads(vm: &mut Vm) {
     {
         others.into_iter().for_each(|thread| interrupts::send(vm, thread, interrupts::KILL));
         // One that sleeps again in an `ensure` is killed again.
-        if let Err(raised) = WaitList::wait(vm, |vm| &mut first.get_mut(vm).joiners, deadline_after(1.0))
+        if let Err(raised) = WaitList::wait(vm, first, |vm| &mut first.get_mut(vm).joiners, deadline_after(1.0))
             && matches!(vm.catch(raised), Unwind::Raise(error) if vm.ivar(error, sym!("%signo")).is_some())
         {
             return;
@@ -139,9 +148,9 @@ fn thread_join(vm: &mut Vm, this: ThreadHandle, limit: Value) -> Result<Option<T
         return Err(thread_error(vm, format!("Target thread must not be {which} thread")));
     }
     let deadline = limit.as_float().and_then(deadline_after);
-    while this.get(vm).is_alive() {
-        WaitList::wait(vm, |vm| &mut this.get_mut(vm).joiners, deadline)?;
-        if this.get(vm).is_alive() && has_passed(deadline) {
+    while !this.get(vm).has_outcome {
+        WaitList::wait(vm, this, |vm| &mut this.get_mut(vm).joiners, deadline)?;
+        if !this.get(vm).has_outcome && has_passed(deadline) {
             return Ok(None);
         }
     }

@@ -6,6 +6,7 @@
 //! that blocks in the operating system stops them all: it must wait through [`crate::system::waiting`].
 
 mod condition;
+pub(crate) mod fiber_scheduler;
 mod interrupts;
 mod life;
 mod monitor;
@@ -46,6 +47,9 @@ pub struct Thread {
     is_dying: bool,
     priority: i64,
     locks: Vec<Native<mutex::Mutex>>,
+    /// Its block has ended, though it may still be telling fiber schedulers so.
+    has_outcome: bool,
+    fiber_scheduler: Option<Value>,
     joiners: WaitList,
     result: Value,
     error: Option<Value>,
@@ -71,6 +75,7 @@ impl NativeData for Thread {
         self.locks.iter().for_each(|&lock| tracer.mark(lock));
         self.joiners.trace(tracer);
         tracer.mark(self.result);
+        tracer.mark(self.fiber_scheduler);
     }
 }
 

@@ -68,7 +68,7 @@ fn exit(vm: &mut Vm, this: Native<Monitor>) -> Result<()> {
     check_owner(vm, this)?;
     this.get_mut(vm).depth -= 1;
     if this.get(vm).depth == 0 {
-        mutex::release(vm, this.get(vm).lock);
+        mutex::release(vm, this.get(vm).lock)?;
     }
     Ok(())
 }

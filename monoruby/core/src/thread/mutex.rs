@@ -3,8 +3,8 @@
 use monoruby_vm::{Fiber, Native, NativeData, Result, Tracer, Value, Vm, primitive, ruby_method};
 
 use super::scheduler::{current, main, scheduler};
-use super::wait::{WaitList, deadline_of_interval, sleep_until_woken};
-use super::{ThreadHandle, thread_error};
+use super::wait::{WaitList, deadline_of_interval, sleep_in_scheduler, sleep_until_woken};
+use super::{ThreadHandle, fiber_scheduler, thread_error};
 
 #[derive(Default)]
 pub(super) struct Mutex {
@@ -53,10 +53,10 @@ pub(super) fn lock(vm: &mut Vm, this: Native<Mutex>) -> Result<Native<Mutex>> {
         if is_owned(vm, this) {
             return Err(thread_error(vm, "deadlock; recursive locking"));
         }
-        if this.get(vm).owner.map(|owner| owner.0) == Some(current(vm)) {
+        if this.get(vm).owner.map(|owner| owner.0) == Some(current(vm)) && fiber_scheduler::active(vm).is_none() {
             return Err(thread_error(vm, "deadlock; lock already owned by another fiber belonging to the same thread"));
         }
-        WaitList::wait(vm, |vm| &mut this.get_mut(vm).waiters, None)?;
+        WaitList::wait(vm, this, |vm| &mut this.get_mut(vm).waiters, None)?;
     }
     Ok(this)
 }
@@ -68,22 +68,21 @@ fn unlock(vm: &mut Vm, this: Native<Mutex>) -> Result<Native<Mutex>> {
         let why = if is_locked(vm, this) { "locked by another thread/fiber" } else { "not locked" };
         return Err(thread_error(vm, format!("Attempt to unlock a mutex which is {why}")));
     }
-    release(vm, this);
-    Ok(this)
+    release(vm, this).map(|()| this)
 }
 
-pub(super) fn release(vm: &mut Vm, this: Native<Mutex>) {
+pub(super) fn release(vm: &mut Vm, this: Native<Mutex>) -> Result<()> {
     if let Some((thread, _)) = this.get_mut(vm).owner.take() {
         let locks = &mut thread.get_mut(vm).locks;
         locks.iter().rposition(|&lock| lock == this).map(|at| locks.remove(at));
     }
-    WaitList::wake_one(vm, |vm| &mut this.get_mut(vm).waiters);
+    WaitList::wake_one(vm, |vm| &mut this.get_mut(vm).waiters)
 }
 
 /// Takes the lock back whatever is raised meanwhile, since the caller's `ensure` will unlock it.
 fn lock_again(vm: &mut Vm, this: Native<Mutex>) -> Result<()> {
     while !try_lock(vm, this) {
-        if let Err(raised) = WaitList::wait(vm, |vm| &mut this.get_mut(vm).waiters, None) {
+        if let Err(raised) = WaitList::wait(vm, this, |vm| &mut this.get_mut(vm).waiters, None) {
             let reason = vm.catch(raised);
             if !matches!(reason, monoruby_vm::Unwind::Raise(error) if vm.is_a(error, vm.classes.fatal)) {
                 lock_again(vm, this)?;
@@ -98,5 +97,9 @@ fn lock_again(vm: &mut Vm, this: Native<Mutex>) -> Result<()> {
 fn sleep(vm: &mut Vm, this: Native<Mutex>, timeout: Option<Value>) -> Result<Option<i64>> {
     let deadline = deadline_of_interval(vm, timeout)?;
     unlock(vm, this)?;
-    vm.ensure(|vm| sleep_until_woken(vm, deadline, deadline.is_none()), |vm| lock_again(vm, this))
+    let sleep = |vm: &mut Vm| match fiber_scheduler::active(vm) {
+        Some(scheduler) => sleep_in_scheduler(vm, scheduler, &[timeout.unwrap_or_default()]).map(Some),
+        None => sleep_until_woken(vm, deadline, deadline.is_none()),
+    };
+    vm.ensure(sleep, |vm| lock_again(vm, this))
 }

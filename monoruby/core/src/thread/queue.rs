@@ -67,8 +67,7 @@ fn set_limit(vm: &mut Vm, this: Handle, limit: i64) -> Result<()> {
         return Err(vm.argument_error("queue size must be positive"));
     }
     this.get_mut(vm).limit = Some(limit as usize);
-    WaitList::wake_all(vm, |vm| &mut this.get_mut(vm).producers);
-    Ok(())
+    WaitList::wake_all(vm, |vm| &mut this.get_mut(vm).producers)
 }
 
 /// How long a `push` or `pop` may wait.
@@ -100,8 +99,7 @@ fn push(vm: &mut Vm, this: Handle, item: Value) -> Result<Handle> {
         return Err(closed_error(vm));
     }
     items(vm, this)?.push(vm, item)?;
-    WaitList::wake_one(vm, |vm| &mut this.get_mut(vm).consumers);
-    Ok(this)
+    WaitList::wake_one(vm, |vm| &mut this.get_mut(vm).consumers).map(|()| this)
 }
 
 #[ruby_method("Thread::SizedQueue", "push", "<<", "enq")]
@@ -117,7 +115,7 @@ fn push_sized(
         match patience {
             Patience::Refuse => return Err(thread_error(vm, "queue full")),
             Patience::Until(deadline) if has_passed(deadline) => return Ok(None),
-            Patience::Until(deadline) => WaitList::wait(vm, |vm| &mut this.get_mut(vm).producers, deadline)?,
+            Patience::Until(deadline) => WaitList::wait(vm, this, |vm| &mut this.get_mut(vm).producers, deadline)?,
         }
     }
     push(vm, this, item).map(Some)
@@ -130,14 +128,13 @@ fn pop(vm: &mut Vm, this: Handle, non_blocking: Option<Value>, keywords: Keyword
         match patience {
             Patience::Refuse => return Err(thread_error(vm, "queue empty")),
             Patience::Until(deadline) if this.get(vm).is_closed || has_passed(deadline) => return Ok(None),
-            Patience::Until(deadline) => WaitList::wait(vm, |vm| &mut this.get_mut(vm).consumers, deadline)?,
+            Patience::Until(deadline) => WaitList::wait(vm, this, |vm| &mut this.get_mut(vm).consumers, deadline)?,
         }
     }
-    WaitList::wake_one(vm, |vm| &mut this.get_mut(vm).producers);
     let items = items(vm, this)?;
     let first = items.get(0);
     items.drop_front(1);
-    Ok(first)
+    WaitList::wake_one(vm, |vm| &mut this.get_mut(vm).producers).map(|()| first)
 }
 
 #[ruby_method("Thread::Queue", "length", "size")]
@@ -154,16 +151,14 @@ fn is_empty(vm: &mut Vm, this: Handle) -> Result<bool> {
 fn clear(vm: &mut Vm, this: Handle) -> Result<Handle> {
     items(vm, this)?;
     initialize(vm, this, None)?;
-    WaitList::wake_all(vm, |vm| &mut this.get_mut(vm).producers);
-    Ok(this)
+    WaitList::wake_all(vm, |vm| &mut this.get_mut(vm).producers).map(|()| this)
 }
 
 #[ruby_method("Thread::Queue", "close")]
-fn close(vm: &mut Vm, this: Handle) -> Handle {
+fn close(vm: &mut Vm, this: Handle) -> Result<Handle> {
     this.get_mut(vm).is_closed = true;
-    WaitList::wake_all(vm, |vm| &mut this.get_mut(vm).consumers);
-    WaitList::wake_all(vm, |vm| &mut this.get_mut(vm).producers);
-    this
+    WaitList::wake_all(vm, |vm| &mut this.get_mut(vm).consumers)?;
+    WaitList::wake_all(vm, |vm| &mut this.get_mut(vm).producers).map(|()| this)
 }
 
 #[ruby_method("Thread::Queue", "closed?")]

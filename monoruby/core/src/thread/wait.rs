@@ -6,15 +6,45 @@ use std::time::{Duration, Instant};
 use monoruby_vm::{NativeData, Result, Tracer, Value, Vm, primitive, ruby_method, sym};
 
 use super::scheduler::{Sleep, current, is_alone, park, suspend, wake};
-use super::{ThreadHandle, interrupts, thread_error};
+use super::{ThreadHandle, fiber_scheduler, interrupts, thread_error};
 
-/// The threads that wait for one thing, in the order that they came.
+/// Those who wait for one thing, in the order that they came.
 #[derive(Default)]
-pub struct WaitList(VecDeque<ThreadHandle>);
+pub struct WaitList(VecDeque<Waiter>);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Waiter {
+    thread: ThreadHandle,
+    /// If a fiber waits through a scheduler while its thread goes on: that scheduler, the blocker and the fiber.
+    scheduled: Option<[Value; 3]>,
+}
+
+impl Waiter {
+    /// The running fiber or thread. A fiber scheduler is told that it waits for `blocker`.
+    pub fn current(vm: &mut Vm, blocker: Value) -> Waiter {
+        let scheduled = fiber_scheduler::active(vm).map(|scheduler| [scheduler, blocker, vm.current_fiber().value()]);
+        Waiter { thread: current(vm), scheduled }
+    }
+
+    fn wake(self, vm: &mut Vm) -> Result<()> {
+        match self.scheduled {
+            Some([scheduler, arguments @ ..]) => vm.send(scheduler, sym!("unblock"), &arguments).map(drop),
+            None => {
+                let data = self.thread.get_mut(vm);
+                (data.was_chosen, data.was_woken) = (true, true);
+                wake(vm, self.thread);
+                Ok(())
+            }
+        }
+    }
+}
 
 impl NativeData for WaitList {
     fn trace(&self, tracer: &mut Tracer) {
-        self.0.iter().for_each(|&thread| tracer.mark(thread));
+        for waiter in &self.0 {
+            tracer.mark(waiter.thread);
+            waiter.scheduled.into_iter().flatten().for_each(|value| tracer.mark(value));
+        }
     }
 }
 
@@ -24,49 +54,56 @@ pub trait FindList: Fn(&mut Vm) -> &mut WaitList {}
 impl<F: Fn(&mut Vm) -> &mut WaitList> FindList for F {}
 
 impl WaitList {
-    /// Sleeps in the list once. Whatever the caller waits for may still not hold.
-    pub fn wait(vm: &mut Vm, list: impl FindList, deadline: Option<Instant>) -> Result<()> {
-        let thread = current(vm);
-        list(vm).0.push_back(thread);
-        thread.get_mut(vm).was_chosen = false;
-        suspend(vm, Sleep { deadline, needs_a_thread: deadline.is_none(), ..Sleep::default() });
-        let was_chosen = thread.get(vm).was_chosen;
-        if !was_chosen {
-            list(vm).0.retain(|&other| other != thread);
+    /// Sleeps in the list of `owner` once. Whatever the caller waits for may still not hold.
+    pub fn wait(vm: &mut Vm, owner: impl Into<Value>, list: impl FindList, deadline: Option<Instant>) -> Result<()> {
+        let waiter = Waiter::current(vm, owner.into());
+        list(vm).enlist(waiter);
+        let (outcome, was_chosen) = match waiter.scheduled {
+            Some([scheduler, blocker, _]) => {
+                (fiber_scheduler::block(vm, scheduler, blocker, deadline), !list(vm).dismiss(waiter))
+            }
+            None => {
+                waiter.thread.get_mut(vm).was_chosen = false;
+                suspend(vm, Sleep { deadline, needs_a_thread: deadline.is_none(), ..Sleep::default() });
+                let was_chosen = waiter.thread.get(vm).was_chosen || !list(vm).dismiss(waiter);
+                (interrupts::check_while_blocking(vm), was_chosen)
+            }
+        };
+        match outcome {
+            // It leaves instead of taking its turn, so the next must have it.
+            Err(_) if was_chosen => vm.ensure(|_| outcome, |vm| WaitList::wake_one(vm, list)),
+            outcome => outcome,
         }
-        // If this thread leaves instead of taking its turn, the next must have it.
-        interrupts::check_while_blocking(vm).inspect_err(|_| _ = was_chosen && WaitList::wake_one(vm, list))
     }
 
-    /// Says whether any thread was waiting.
+    /// Waking a fiber calls its scheduler, so the owner of the list must be in order by now.
     #[inline]
-    pub fn wake_one(vm: &mut Vm, list: impl FindList) -> bool {
+    pub fn wake_one(vm: &mut Vm, list: impl FindList) -> Result<()> {
         // A `fork` leaves dead threads behind.
-        while let Some(thread) = list(vm).0.pop_front() {
-            if thread.get(vm).is_alive() {
-                let data = thread.get_mut(vm);
-                (data.was_chosen, data.was_woken) = (true, true);
-                wake(vm, thread);
-                return true;
+        while let Some(waiter) = list(vm).0.pop_front() {
+            if waiter.thread.get(vm).is_alive() {
+                return waiter.wake(vm);
             }
         }
-        false
+        Ok(())
     }
 
-    pub fn wake_all(vm: &mut Vm, list: impl FindList) {
-        while WaitList::wake_one(vm, &list) {}
+    /// Wakes those who are waiting now, even if a scheduler raises for one of them.
+    pub fn wake_all(vm: &mut Vm, list: impl FindList) -> Result<()> {
+        (0..list(vm).0.len()).fold(Ok(()), |outcome, _| vm.ensure(|_| outcome, |vm| WaitList::wake_one(vm, &list)))
     }
 
     pub(super) fn living(&self, vm: &Vm) -> usize {
-        self.0.iter().filter(|thread| thread.get(vm).is_alive()).count()
+        self.0.iter().filter(|waiter| waiter.thread.get(vm).is_alive()).count()
     }
 
-    pub(super) fn enlist(&mut self, thread: ThreadHandle) {
-        self.0.push_back(thread);
+    pub(super) fn enlist(&mut self, waiter: Waiter) {
+        self.0.push_back(waiter);
     }
 
-    pub(super) fn dismiss(&mut self, thread: ThreadHandle) {
-        self.0.retain(|&other| other != thread);
+    /// Says whether it was still there.
+    pub(super) fn dismiss(&mut self, waiter: Waiter) -> bool {
+        self.0.iter().position(|&other| other == waiter).and_then(|at| self.0.remove(at)).is_some()
     }
 }
 
@@ -104,6 +141,13 @@ pub(super) fn sleep_until_woken(vm: &mut Vm, deadline: Option<Instant>, needs_a_
 
 fn whole_seconds_since(start: Instant) -> i64 {
     start.elapsed().as_secs_f64().round() as i64
+}
+
+/// Has a fiber scheduler sleep, which alone judges the arguments. Gives the whole seconds that passed.
+#[primitive]
+pub(super) fn sleep_in_scheduler(vm: &mut Vm, scheduler: Value, arguments: &[Value]) -> Result<i64> {
+    let start = Instant::now();
+    vm.send(scheduler, sym!("kernel_sleep"), arguments).map(|_| whole_seconds_since(start))
 }
 
 #[primitive]

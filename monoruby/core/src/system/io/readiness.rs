@@ -12,6 +12,7 @@ use super::stream::{Stream, request};
 use crate::system::errno::OrRaise;
 use crate::system::os::Int;
 use crate::system::waiting::{is_alone, wait_until_ready};
+use crate::thread::fiber_scheduler;
 
 /// An infinite number of seconds gives none.
 fn deadline_after(seconds: f64) -> Option<Instant> {
@@ -42,7 +43,7 @@ fn wait_for_any(vm: &mut Vm, requests: &mut [libc::pollfd], deadline: Option<Ins
 impl Io {
     /// Whether a transfer must not sleep in the kernel.
     pub(super) fn is_wary(&self, vm: &mut Vm) -> bool {
-        !is_alone(vm) || self.stream.borrow().timeout.is_some()
+        !is_alone(vm) || fiber_scheduler::active(vm).is_some() || self.stream.borrow().timeout.is_some()
     }
 
     fn deadline(&self) -> Option<Instant> {
@@ -51,7 +52,11 @@ impl Io {
 
     /// Raises `IO::TimeoutError` if the IO's own timeout passes first.
     fn wait(&self, vm: &mut Vm, events: i16, complaint: &str) -> Result<()> {
-        if wait_for_any(vm, &mut [request(self.descriptor(), events)], self.deadline())? {
+        let in_time = match fiber_scheduler::wait_for_io(vm, self.object, events, self.deadline())? {
+            Some(ready) => ready != 0,
+            None => wait_for_any(vm, &mut [request(self.descriptor(), events)], self.deadline())?,
+        };
+        if in_time {
             return Ok(());
         }
         let class = vm.class_named("IO::TimeoutError").unwrap_or(vm.classes.io_error);
@@ -116,8 +121,12 @@ fn io_wait(vm: &mut Vm, io: Io, events: Int, seconds: f64) -> Result<i64> {
     if events & POLLIN != 0 && io.has_buffered_input() {
         return Ok(POLLIN.into());
     }
+    let deadline = deadline_after(seconds).or(io.deadline());
+    if let Some(ready) = fiber_scheduler::wait_for_io(vm, io.object, events, deadline)? {
+        return Ok(ready);
+    }
     let mut requests = [request(io.descriptor(), events)];
-    let in_time = wait_for_any(vm, &mut requests, deadline_after(seconds).or(io.deadline()))?;
+    let in_time = wait_for_any(vm, &mut requests, deadline)?;
     Ok(if in_time { ready_events(&requests[0]).into() } else { 0 })
 }
 

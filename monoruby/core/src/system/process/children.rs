@@ -1,6 +1,6 @@
 //! Forking, signalling and waiting for other processes.
 
-use monoruby_vm::{Array, Result, Value, Vm, primitive};
+use monoruby_vm::{Array, Result, Value, Vm, primitive, sym};
 
 use crate::system::errno::OrRaise;
 use crate::system::io::{flush_all, forget_output};
@@ -35,6 +35,17 @@ fn process_fork(vm: &mut Vm) -> Result<i64> {
 /// The child's id and its status word. The id is 0 if none has ended and the flags say not to wait.
 #[primitive]
 fn process_wait(vm: &mut Vm, process: Int, flags: Int) -> Result<Array> {
+    if flags.0 & libc::WNOHANG == 0
+        && let Some(status) = crate::thread::fiber_scheduler::wait_for_process(vm, process.0, flags.0)?
+    {
+        let parts = [vm.send(status, sym!("pid"), &[])?, vm.send(status, sym!("to_i"), &[])?];
+        let has_failed = parts[0] == Value::fixnum(-1);
+        return if has_failed {
+            Err(std::io::Error::from_raw_os_error(libc::ECHILD)).or_raise(vm)
+        } else {
+            Ok(Array::of(vm, parts))
+        };
+    }
     loop {
         let mut status = 0;
         // SAFETY: the call fills in one `int`.

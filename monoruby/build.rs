@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use monoruby_compiler::{LiteralSwitches, Options, Unit};
+use monoruby_compiler::{Instrumentation, LiteralSwitches, Options, Unit};
 
 /// Files run in the order of their paths.
 fn ruby_files(folder: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
@@ -34,6 +34,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             kind: Unit::Required,
             encoding: None,
             literals: LiteralSwitches::NONE,
+            instrumentation: Instrumentation::NONE,
             builtin: true,
             stack_limit: 0,
         };

@@ -46,6 +46,18 @@ fn log_names_each_event_and_its_cause() {
 }
 
 #[test]
+fn nothing_is_compiled_while_lines_are_traced() {
+    let program = "def heat = 5000.times { it + 1 }
+        heat
+        TracePoint.new(:line) {}.enable { warn 'on'; heat; warn 'off' }
+        heat
+        TracePoint.new(:raise, :class) {}.enable { heat }";
+    let log = run(&["--jit-log"], program);
+    log.says(&["invalidate ", "tracing began at main.rb:3"]).says(&["recompile ", "tracing began at main.rb:3"]);
+    assert!(log.stderr.contains("\non\noff\n") && !log.stderr.contains("began at main.rb:5"), "{}", log.stderr);
+}
+
+#[test]
 fn log_tells_objects_of_one_class_apart() {
     let program = "class Point; attr_accessor :x, :y; end
         def read(point) = point.x

@@ -42,8 +42,9 @@ pub struct Function {
     /// What tracing reports, by `pc` and then in order. Builtin code has none.
     #[serde(skip)]
     pub events: Vec<Event>,
+    /// Just past its source. Builtin code does not keep it.
     #[serde(skip)]
-    pub end_line: i32,
+    pub end: Position,
 }
 
 #[derive(Clone, Copy, Debug)]

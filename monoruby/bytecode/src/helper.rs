@@ -121,4 +121,9 @@ helpers! {
     NoMatchingPattern = "no_matching_pattern",
     /// `(value, hash, key)`: raises NoMatchingPatternKeyError.
     NoMatchingPatternKey = "no_matching_pattern_key",
+
+    /// `(counter)`: a line or a branch is reached. The `coverage` library supplies this and the next.
+    CountProbe = "count_probe",
+    /// `()`: the body of a method or block starts.
+    CountCall = "count_call",
 }

@@ -4,8 +4,10 @@ mod builder;
 mod codegen;
 mod layout;
 mod parse;
+mod probes;
 
 pub use parse::with_parser_stack;
+pub use probes::*;
 
 use monoruby_bytecode::{Function, StringEncoding};
 
@@ -17,6 +19,7 @@ pub struct Options<'a> {
     /// The source encoding where no magic comment names one. `None` is UTF-8.
     pub encoding: Option<&'a str>,
     pub literals: LiteralSwitches,
+    pub instrumentation: Instrumentation,
     /// For `startup/`: `Primitive.name(...)` calls a primitive, `block_given?` is an instruction, and the instance
     /// variable `@x` is the hidden `%x`.
     pub builtin: bool,
@@ -79,6 +82,7 @@ pub struct Compiled {
     pub encoding: String,
     pub warnings: Vec<Warning>,
     pub regexps: Vec<FixedRegexp>,
+    pub probes: Probes,
     /// Where the text after the `__END__` line starts.
     pub data_offset: Option<usize>,
 }
@@ -122,7 +126,14 @@ pub fn compile(text: &[u8], options: &Options) -> Result<Compiled, SyntaxError> 
     let encoding = parse::encoding_name(&parsed);
     let (function, findings) = codegen::generate(&parsed, options, &encoding)?;
     let warnings = [parse::warnings(&parsed), findings.warnings].concat();
-    Ok(Compiled { function, encoding, warnings, regexps: findings.regexps, data_offset: parse::data_offset(&parsed) })
+    Ok(Compiled {
+        function,
+        encoding,
+        warnings,
+        regexps: findings.regexps,
+        probes: findings.probes,
+        data_offset: parse::data_offset(&parsed),
+    })
 }
 
 impl SyntaxError {

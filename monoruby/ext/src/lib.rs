@@ -3,6 +3,7 @@
 //! Each module names its feature with `library!`, and nothing of it is defined until a program requires that.
 
 mod bigdecimal;
+mod coverage;
 mod date;
 mod digest;
 mod escape;

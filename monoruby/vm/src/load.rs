@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use monoruby_bytecode::{Child, Function, FunctionKind, NameId, Op, Operand, Reg, Source};
-use monoruby_compiler::{Fault, FixedRegexp, Options, ProgramSwitches, Unit};
+use monoruby_compiler::{Fault, FixedRegexp, Instrumentation, Options, ProgramSwitches, Unit};
 
 use crate::code::CodeContext;
 use crate::{
-    Class, Code, Definee, Encoding, Env, LexicalScope, Proc, RString, Raised, Result, Symbol, TraceEvent, TraceKind,
-    Value, Vm, sym,
+    Class, Code, CoveredSource, Definee, Encoding, Env, LexicalScope, Proc, RString, Raised, Result, Symbol,
+    TraceEvent, TraceKind, Value, Vm, sym,
 };
 
 /// Source text, and where it says it came from.
@@ -53,12 +53,21 @@ impl Vm {
     fn compile(&mut self, program: Program, kind: Unit, context: CodeContext) -> Result<Script> {
         let Program { text, path, first_line, encoding } = program;
         let (literals, stack_limit) = (self.literal_switches, self.stack.native_limit);
-        let options = Options { path, first_line, kind, encoding, literals, builtin: false, stack_limit };
+        let is_eval = matches!(kind, Unit::Eval { .. });
+        let coverage = self.coverage.as_ref().filter(|coverage| coverage.includes_evals || !is_eval);
+        let covered_by = coverage.map(|coverage| coverage.instrumentation);
+        let instrumentation = covered_by.unwrap_or(Instrumentation::NONE);
+        let options =
+            Options { path, first_line, kind, encoding, literals, instrumentation, builtin: false, stack_limit };
         let compiled = monoruby_compiler::compile(&text, &options).map_err(|error| match error.fault {
             Fault::Syntax => self.syntax_error(path, error.message),
             Fault::Encoding => self.argument_error(error.message),
             Fault::TooDeep => self.stack_overflow(),
         })?;
+        // Before any Ruby code runs, which could compile more.
+        if let Some(coverage) = &mut self.coverage {
+            coverage.instrumentation.first_counter += compiled.probes.counters_taken;
+        }
         for warning in compiled.warnings {
             if !warning.verbose || self.verbose.is_truthy() {
                 let line = warning.line.map(|line| format!(":{line}")).unwrap_or_default();
@@ -70,7 +79,7 @@ impl Vm {
         };
         compiled.regexps.iter().try_for_each(|regexp| self.check_regexp(regexp, path, source_encoding))?;
         if self.is_tracing(TraceKind::ScriptCompiled) {
-            let script = matches!(kind, Unit::Eval { .. }).then(|| RString::from_bytes(self, &text, source_encoding));
+            let script = is_eval.then(|| RString::from_bytes(self, &text, source_encoding));
             self.fire(TraceEvent::new(TraceKind::ScriptCompiled, script.transpose()?.into()))?;
         }
         let source = Source {
@@ -80,10 +89,11 @@ impl Vm {
             encoding: compiled.encoding.into(),
             builtin: false,
         };
-        Ok(Script {
-            code: self.root_code(compiled.function, Box::leak(Box::new(source)), context),
-            data_offset: compiled.data_offset,
-        })
+        let source = Box::leak(Box::new(source));
+        if let Some(coverage) = self.coverage.as_mut().filter(|_| covered_by.is_some()) {
+            coverage.sources.push(CoveredSource { source, is_eval, probes: compiled.probes });
+        }
+        Ok(Script { code: self.root_code(compiled.function, source, context), data_offset: compiled.data_offset })
     }
 
     fn syntax_error(&mut self, path: &str, message: String) -> Raised {
@@ -127,6 +137,15 @@ impl Vm {
     /// Compiles a file for `require` or `load`, perhaps inside a wrapping module.
     pub fn compile_required(&mut self, program: Program, wrapper: Option<Class>) -> Result<Script> {
         self.compile(program, Unit::Required, self.top_level_context(wrapper))
+    }
+
+    /// Compiles a file only to look at it.
+    pub fn compile_uncovered(&mut self, program: Program) -> Result<&'static Function> {
+        let coverage = self.coverage.take();
+        let verbose = std::mem::take(&mut self.verbose);
+        let script = self.compile_required(program, None);
+        (self.coverage, self.verbose) = (coverage, verbose);
+        Ok(script?.code.function())
     }
 
     /// The environment for one run of a script, so that a Binding can be made of it beforehand.

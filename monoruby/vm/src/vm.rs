@@ -66,6 +66,7 @@ pub struct Vm {
     pub(crate) recursions: HashSet<(Value, Symbol, Value, Value)>,
     pub(crate) extensions: HashMap<TypeId, Box<dyn NativeData>>,
     pub(crate) tracing: crate::tracing::Tracing,
+    pub coverage: Option<crate::Coverage>,
 
     /// Weak.
     pub(crate) fibers: Vec<Native<Fiber>>,
@@ -115,6 +116,7 @@ impl Vm {
             recursions: HashSet::new(),
             extensions: HashMap::new(),
             tracing: Default::default(),
+            coverage: None,
             fibers: Vec::new(),
             fibers_that_ran: Vec::new(),
             stack_pool: Vec::new(),

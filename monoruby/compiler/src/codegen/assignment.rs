@@ -3,6 +3,7 @@
 use monoruby_bytecode::{CallStyle, Expansion, Op, Operand, Reg, Test};
 use ruby_prism::{MultiWriteNode, Node, NodeList};
 
+use super::coverage::Arms;
 use super::operands::{count_before_effects, has_effects};
 use super::places::Place;
 use super::{CHUNK, Compiler, Dest};
@@ -57,7 +58,7 @@ impl<'a> Compiler<'a> {
             Place::Accessor(accessor) => accessor.unless_nil.take(),
             _ => None,
         };
-        self.unless_nil(safe_receiver, dest, |this| match operator {
+        self.unless_nil(safe_receiver, Arms::UNCOUNTED, dest, |this| match operator {
             Operator::Plain => this.plain_assignment(&place, &value, dest),
             Operator::Binary(name) => this.operator_assignment(&place, name, &value, dest),
             Operator::Or => this.conditional_assignment(&place, Test::Truthy, &value, dest),

@@ -7,6 +7,7 @@ use monoruby_bytecode::{
 use ruby_prism::{CallNode, ForwardingSuperNode, Node, SuperNode, YieldNode};
 
 use super::arguments::{argument_nodes, positional};
+use super::coverage::Arms;
 use super::operands::{SELF, has_effects};
 use super::variables::Variable;
 use super::{Compiler, Dest};
@@ -73,7 +74,8 @@ impl<'a> Compiler<'a> {
         let receiver = self.protect(receiver, arguments.iter().chain(&node.block()).any(has_effects));
         let style = if node.is_variable_call() { CallStyle::Variable } else { style_for(node.receiver().as_ref()) };
         let callee = Callee::Method { receiver, name: self.code.name(node.name().as_slice()), style };
-        self.unless_nil(node.is_safe_navigation().then_some(receiver), dest, |this| {
+        let arms = self.safe_navigation_fork(node);
+        self.unless_nil(node.is_safe_navigation().then_some(receiver), arms, dest, |this| {
             this.finish_call(callee, node, &arguments, dest);
         });
     }
@@ -93,13 +95,21 @@ impl<'a> Compiler<'a> {
     }
 
     /// Safe navigation: the value is nil, and `emit` is skipped, if there is a `receiver` and it is nil.
-    pub(super) fn unless_nil(&mut self, receiver: Option<Operand>, dest: Dest, emit: impl FnOnce(&mut Self)) {
+    pub(super) fn unless_nil(
+        &mut self,
+        receiver: Option<Operand>,
+        arms: Arms,
+        dest: Dest,
+        emit: impl FnOnce(&mut Self),
+    ) {
         let Some(receiver) = receiver else { return emit(self) };
         let (receiver, skipped, end) = (self.in_register(receiver), self.code.label(), self.code.label());
         self.code.branch(Test::Nil, receiver, skipped);
+        self.count_arm(arms, 0);
         emit(self);
         self.code.jump(end);
         self.code.bind(skipped);
+        self.count_arm(arms, 1);
         self.deliver(Operand::Reg(receiver), dest);
         self.code.bind(end);
     }

@@ -15,12 +15,12 @@ impl<'a> Compiler<'a> {
         let clauses = node.conditions().iter().filter_map(|clause| clause.as_when_node());
         let clauses: Vec<_> = clauses.map(|clause| (clause, self.code.label())).collect();
         let (otherwise, end) = (self.code.label(), self.code.label());
-        let mark = self.code.mark();
+        let (arms, mark) = (self.fork(&node.as_node()), self.code.mark());
         let subject = node.predicate().map(|subject| {
             let subject = self.operand(&subject);
-            if let Some(arms) = self.switch_arms(&clauses) {
+            if let Some(table) = self.switch_arms(&clauses) {
                 let src = self.in_register(subject);
-                self.code.emit(Op::Switch(Box::new(Switch { src, arms, otherwise: otherwise.0 })));
+                self.code.emit(Op::Switch(Box::new(Switch { src, arms: table, otherwise: otherwise.0 })));
             }
             self.protect(subject, true)
         });
@@ -31,12 +31,15 @@ impl<'a> Compiler<'a> {
         }
         self.code.release(mark);
         self.code.bind(otherwise);
-        self.statements(node.else_clause().and_then(|clause| clause.statements()), dest);
-        for (clause, body) in clauses {
+        self.count_arm(arms, clauses.len());
+        let of_else = self.forks_of(|this| this.statements(node.else_clause().and_then(|it| it.statements()), dest));
+        for (index, (clause, body)) in clauses.into_iter().enumerate() {
             self.code.jump(end);
             self.code.bind(body);
+            self.count_arm(arms, index);
             self.statements(clause.statements(), dest);
         }
+        self.list_forks_last(of_else);
         self.code.bind(end);
     }
 

@@ -3,6 +3,7 @@
 use monoruby_bytecode::{CallStyle, Literal, Operand, Test};
 use ruby_prism::{FlipFlopNode, Node, StatementsNode};
 
+use super::coverage::Arms;
 use super::operands::wrapped;
 use super::{Compiler, Dest};
 use crate::builder::Label;
@@ -69,6 +70,7 @@ impl<'a> Compiler<'a> {
     /// `if` when `truth` is true, and `unless` when it is false.
     pub(super) fn conditional(
         &mut self,
+        node: &Node<'a>,
         condition: &Node<'a>,
         truth: bool,
         body: Option<StatementsNode<'a>>,
@@ -77,12 +79,16 @@ impl<'a> Compiler<'a> {
     ) {
         let (skipped, end) = (self.code.label(), self.code.label());
         self.jump_if(condition, !truth, skipped);
-        self.statements(body, dest);
-        if otherwise.is_some() || dest != Dest::Discard {
+        let runs_body = self.literal_of(condition).map(|it| matches!(it, Literal::Nil | Literal::False) != truth);
+        let arms = if runs_body.is_some() { Arms::UNCOUNTED } else { self.fork(node) };
+        self.count_arm(arms, usize::from(!truth));
+        self.as_arm(runs_body == Some(false), |this| this.statements(body, dest));
+        if otherwise.is_some() || dest != Dest::Discard || arms.are_counted() {
             self.code.jump(end);
         }
         self.code.bind(skipped);
-        self.expression_or_nil(otherwise, dest);
+        self.count_arm(arms, usize::from(truth));
+        self.as_arm(runs_body == Some(true), |this| this.expression_or_nil(otherwise, dest));
         self.code.bind(end);
     }
 

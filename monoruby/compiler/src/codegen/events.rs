@@ -14,8 +14,9 @@ impl<'a> Compiler<'a> {
 
     /// Marks the end of the function's prologue. `end` is the offset just past its source.
     pub(super) fn begin_body(&mut self, end: u32) {
-        self.code.function.end_line = self.position_of(end.saturating_sub(1)).line;
+        self.code.function.end = self.position_of(end);
         self.add_event(self.code.pc(), EventKind::Entry);
+        self.count_call();
     }
 
     /// Runs `emit` for a statement. It gets a line event unless the statement before it started on the same line.
@@ -23,6 +24,7 @@ impl<'a> Compiler<'a> {
         let Some(line) = self.new_line(node) else { return emit(self) };
         let (start, earlier) = (self.code.pc(), self.code.function.events.len());
         self.add_event(start, EventKind::Line(line));
+        self.count_line(line);
         let result = emit(self);
         if self.code.pc() == start {
             // The next instruction is another statement's.
@@ -65,12 +67,17 @@ fn first_evaluated(node: &Node, depth: u8) -> Option<u32> {
         it @ as_call_node => it.receiver(),
         it @ as_and_node | as_or_node => Some(it.left()),
         it @ as_if_node | as_unless_node => Some(it.predicate()),
-        it @ as_case_node | as_case_match_node => it.predicate(),
+        it @ as_case_match_node => it.predicate(),
+        it @ as_case_node => it.predicate().or_else(|| it.conditions().first()?.as_when_node()?.conditions().first()),
         it @ as_rescue_modifier_node => Some(it.expression()),
         it @ as_return_node | as_yield_node => it.arguments().and_then(|list| list.arguments().first()),
         it @ as_array_node | as_hash_node | as_keyword_hash_node => first_of_built(&it.elements()),
         it @ as_splat_node => it.expression(),
-        it @ as_interpolated_string_node | as_interpolated_x_string_node => it.parts().first(),
+        it @ as_interpolated_string_node | as_interpolated_x_string_node => {
+            it.parts().first().filter(|part| part.as_string_node().is_none_or(|text| text.unescaped().is_empty()))
+        },
+        it @ as_for_node => Some(it.collection()),
+        it @ as_singleton_class_node => Some(it.expression()),
         it @ as_begin_node => it.statements().map_or(Some(None), |_| None)?,
         it @ as_parentheses_node => it.body().map_or(Some(None), |_| None)?,
     } else {

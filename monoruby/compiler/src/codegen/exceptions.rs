@@ -97,10 +97,13 @@ impl<'a> Compiler<'a> {
             let [caught, saved_error] = this.handler_registers();
             let (target, end) = (this.code.label(), this.code.label());
             let region = Region::new(HandlerAction::Ensure { target: target.0, caught, saved_error });
-            this.cover(Region { ensure_body: Some(ensure_body.as_node()), ..region }, |this| {
-                this.at(this.code.offset, |this| this.begin_without_ensure(node, dest));
+            let of_body = this.forks_of(|this| {
+                this.cover(Region { ensure_body: Some(ensure_body.as_node()), ..region }, |this| {
+                    this.at(this.code.offset, |this| this.begin_without_ensure(node, dest));
+                })
             });
             this.ensure_body(&ensure_body.as_node());
+            this.list_forks_last(of_body);
             this.code.jump(end);
             this.handler_code(target, None, |this| this.ensure_body(&ensure_body.as_node()));
             this.code.bind(end);
@@ -147,12 +150,15 @@ impl<'a> Compiler<'a> {
         let [caught, saved_error] = self.handler_registers();
         let [target, retry, end] = std::array::from_fn(|_| self.code.label());
         let (head, mark) = (self.code.loop_head(), self.code.mark());
-        self.cover(Region::new(HandlerAction::Rescue { target: target.0, caught, saved_error }), body);
-        self.code.release(mark);
-        otherwise(self);
+        let of_body = self.forks_of(|this| {
+            this.cover(Region::new(HandlerAction::Rescue { target: target.0, caught, saved_error }), body);
+            this.code.release(mark);
+            otherwise(this);
+        });
         self.code.jump(end);
         let caught = Caught { exception: caught, depth: self.scope.contexts.len(), end };
         self.handler_code(target, Some(retry), |this| clauses(this, caught));
+        self.list_forks_last(of_body);
         self.code.back_edge(retry, head);
         self.code.bind(end);
     }

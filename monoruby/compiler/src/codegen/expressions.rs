@@ -36,7 +36,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn statement(&mut self, node: &Node<'a>, dest: Dest) {
-        if dest != Dest::Discard || self.ready_operand(node).is_none() {
+        let is_inert = matches!(node, Node::StringNode { .. } | Node::InstanceVariableReadNode { .. });
+        if dest != Dest::Discard || !(is_inert || self.ready_operand(node).is_some()) {
             self.as_statement(node, |this| this.expression(node, dest));
         }
     }
@@ -72,11 +73,11 @@ impl<'a> Compiler<'a> {
             it @ as_match_write_node => self.named_captures(&it, dest),
 
             it @ as_if_node => self.as_statement(node, |this| {
-                this.conditional(&it.predicate(), true, it.statements(), it.subsequent(), dest)
+                this.conditional(node, &it.predicate(), true, it.statements(), it.subsequent(), dest)
             }),
             it @ as_unless_node => {
                 let otherwise = it.else_clause().map(|clause| clause.as_node());
-                self.as_statement(node, |this| this.conditional(&it.predicate(), false, it.statements(), otherwise, dest))
+                self.as_statement(node, |this| this.conditional(node, &it.predicate(), false, it.statements(), otherwise, dest))
             },
             it @ as_and_node => self.short_circuit(&it.left(), false, &it.right(), dest),
             it @ as_or_node => self.short_circuit(&it.left(), true, &it.right(), dest),
@@ -86,8 +87,8 @@ impl<'a> Compiler<'a> {
             it @ as_match_required_node => self.match_required(&it, dest),
             it @ as_defined_node => self.defined(&it.value(), dest),
 
-            it @ as_while_node => self.repeat(&it.predicate(), true, it.statements(), it.is_begin_modifier(), dest),
-            it @ as_until_node => self.repeat(&it.predicate(), false, it.statements(), it.is_begin_modifier(), dest),
+            it @ as_while_node => self.repeat(node, &it.predicate(), true, it.statements(), it.is_begin_modifier(), dest),
+            it @ as_until_node => self.repeat(node, &it.predicate(), false, it.statements(), it.is_begin_modifier(), dest),
             it @ as_for_node => self.for_loop(&it, dest),
             it @ as_break_node => self.break_out(it.arguments()),
             it @ as_next_node => self.next(it.arguments()),

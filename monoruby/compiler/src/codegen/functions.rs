@@ -92,7 +92,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn lambda(&mut self, node: &LambdaNode<'a>) -> ChildId {
-        self.child(FunctionKind::Block, String::new(), node.location().start(), |this| {
+        self.child(FunctionKind::Block, String::new(), node.operator_loc().end(), |this| {
             this.scope.is_lambda = true;
             this.block_parameters(node.parameters(), &node.locals());
             this.block_body(node.body(), node.location().end());

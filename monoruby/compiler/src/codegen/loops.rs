@@ -10,6 +10,7 @@ impl<'a> Compiler<'a> {
     /// Repeats `body` for as long as the truth of `condition` is `truth`.
     pub(super) fn repeat(
         &mut self,
+        node: &Node<'a>,
         condition: &Node<'a>,
         truth: bool,
         body: Option<StatementsNode<'a>>,
@@ -18,9 +19,14 @@ impl<'a> Compiler<'a> {
     ) {
         let [next, redo, finished, exit] = std::array::from_fn(|_| self.code.label());
         let targets = Loop { next, redo, exit, dest };
+        let arms = self.fork(node);
+        let run_body = |this: &mut Self| {
+            this.count_arm(arms, 0);
+            this.statements(body, Dest::Discard);
+        };
         let head = self.code.loop_head();
         if body_first {
-            self.in_loop(targets, |this| this.statements(body, Dest::Discard));
+            self.in_loop(targets, run_body);
             self.code.bind(next);
             let (test, test_again, again) = (self.code.loop_head(), self.code.label(), self.code.label());
             self.in_loop(Loop { next: test_again, ..targets }, |this| this.jump_if(condition, truth, again));
@@ -31,10 +37,13 @@ impl<'a> Compiler<'a> {
             self.code.alias(again, if condition_loops { redo } else { head });
         } else {
             let start = self.code.label();
-            self.in_loop(Loop { redo: start, ..targets }, |this| this.jump_if(condition, !truth, finished));
+            let of_condition = self.forks_of(|this| {
+                this.in_loop(Loop { redo: start, ..targets }, |this| this.jump_if(condition, !truth, finished))
+            });
             self.code.bind(start);
             let body_head = self.code.loop_head();
-            self.in_loop(targets, |this| this.statements(body, Dest::Discard));
+            self.in_loop(targets, run_body);
+            self.list_forks_last(of_condition);
             self.code.back_edge(redo, body_head);
             self.code.bind(next);
             self.code.jump(head);

@@ -19,6 +19,7 @@ mod calls;
 mod case;
 mod collections;
 mod conditions;
+mod coverage;
 mod defined;
 mod definitions;
 mod events;
@@ -40,7 +41,7 @@ use ruby_prism::ParseResult;
 
 use self::functions::Scope;
 use crate::builder::Builder;
-use crate::{Fault, FixedRegexp, Options, SyntaxError, Unit, Warning, stack_left};
+use crate::{Fault, FixedRegexp, Options, Probes, SyntaxError, Unit, Warning, stack_left};
 
 /// Where the value of an expression goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,6 +60,7 @@ const CHUNK: usize = 128;
 pub struct Findings {
     pub warnings: Vec<Warning>,
     pub regexps: Vec<FixedRegexp>,
+    pub probes: Probes,
 }
 
 struct Compiler<'a> {

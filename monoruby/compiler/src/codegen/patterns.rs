@@ -35,19 +35,23 @@ impl From<Operand> for Subject {
 impl<'a> Compiler<'a> {
     pub(super) fn case_in(&mut self, node: &CaseMatchNode<'a>, dest: Dest) {
         let clauses: Vec<_> = node.conditions().iter().filter_map(|clause| clause.as_in_node()).collect();
+        let arms = self.fork(&node.as_node());
         let value = self.operand_or_nil(node.predicate());
         let subject =
             self.subject(value, clauses.len() > 1 || clauses.iter().any(|it| has_alternatives(&it.pattern())));
-        let is_lone = clauses.len() == 1 && node.else_clause().is_none();
         let end = self.code.label();
-        for clause in clauses {
+        // A lone pattern raises by itself, unless its failure has to be counted.
+        let is_lone = clauses.len() == 1 && node.else_clause().is_none() && !arms.are_counted();
+        for (index, clause) in clauses.iter().enumerate() {
             let next = self.code.label();
             let mismatch = if is_lone { Mismatch::Raise { whole: subject.value } } else { Mismatch::Jump(next) };
             self.pattern(&clause.pattern(), subject, mismatch);
+            self.count_arm(arms, index);
             self.statements(clause.statements(), dest);
             self.code.jump(end);
             self.code.bind(next);
         }
+        self.count_arm(arms, clauses.len());
         match node.else_clause() {
             Some(clause) => self.statements(clause.statements(), dest),
             None => self.helper(Helper::NoMatchingPattern, &[subject.value], dest),
@@ -100,7 +104,7 @@ impl<'a> Compiler<'a> {
                 },
                 it @ as_if_node | as_unless_node => {
                     for pattern in it.statements().iter().flat_map(|statements| statements.body().iter()) {
-                        this.pattern(&pattern, subject, mismatch);
+                        this.as_statement(&pattern, |this| this.pattern(&pattern, subject, mismatch));
                     }
                     this.guard(&it.predicate(), node.as_if_node().is_some(), mismatch)
                 },

@@ -6,6 +6,7 @@ use ruby_prism::{ConstantId, Location, Node};
 use super::arguments::{argument_nodes, positional};
 use super::assignment::Targets;
 use super::calls::style_for;
+use super::coverage::Arms;
 use super::operands::SELF;
 use super::variables::Variable;
 use super::{Compiler, Dest};
@@ -184,7 +185,7 @@ impl<'a> Compiler<'a> {
             }
             Place::Accessor(ref accessor) => self.at(accessor.offset, |this| {
                 let arguments = accessor.indices.iter().copied().chain([positional(src)]).collect();
-                this.unless_nil(accessor.unless_nil, Dest::Discard, |this| {
+                this.unless_nil(accessor.unless_nil, Arms::UNCOUNTED, Dest::Discard, |this| {
                     this.emit_call(accessor.writer, arguments, BlockArgument::None, Dest::Discard);
                 });
             }),

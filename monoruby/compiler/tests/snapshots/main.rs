@@ -13,7 +13,7 @@ mod verifier;
 
 use expect_test::Expect;
 use monoruby_bytecode::Function;
-use monoruby_compiler::{LiteralSwitches, Options, ProgramSwitches, Unit, compile};
+use monoruby_compiler::{Instrumentation, LiteralSwitches, Options, ProgramSwitches, Unit, compile};
 
 const OPTIONS: Options = Options {
     path: "test.rb",
@@ -21,6 +21,7 @@ const OPTIONS: Options = Options {
     kind: Unit::Main(ProgramSwitches::NONE),
     encoding: None,
     literals: LiteralSwitches::NONE,
+    instrumentation: Instrumentation::NONE,
     builtin: false,
     stack_limit: 0,
 };

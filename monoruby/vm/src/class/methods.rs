@@ -266,6 +266,9 @@ impl Vm {
             method.visibility = Visibility::Private;
         }
         self.warn_of_definition(&method)?;
+        if let Some(coverage) = self.coverage.as_mut().filter(|coverage| coverage.instrumentation.methods) {
+            coverage.methods.extend(method.code());
+        }
         self.put_method(class, method.leak());
         self.call_method_hook(class, method.name, sym!("method_added"), sym!("singleton_method_added"))
     }

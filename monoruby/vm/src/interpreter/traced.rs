@@ -52,7 +52,7 @@ impl Vm {
                     EventKind::ExplicitReturn(line) => Some(line),
                     _ => None,
                 });
-                let line = explicit.unwrap_or(code.function().end_line);
+                let line = explicit.unwrap_or(code.function().end.line);
                 return Step::Finish(self.fire_exit(code, Some(line), Ok(read(env, src))));
             }
             Op::Call(_) => self.call_traced(code.site(pc), activation),

@@ -1,0 +1,3 @@
+require "coverage"
+
+p Coverage.line_stub("../../scripts/coverage/fixtures/sample.rb")

@@ -1,4 +1,4 @@
-# The counts and dumps of the objspace library. A dump has one line of JSON for each object.
+# The counts, tracing and dumps of the objspace library. A dump has one line of JSON for each object.
 module ObjectSpace
   class << self
     def count_objects_size(sizes = {})
@@ -14,11 +14,34 @@ module ObjectSpace
       objects.map { Primitive.class_of(it) }.tally(counts)
     end
 
+    def trace_object_allocations
+      raise LocalJumpError, "no block given" unless block_given?
+      trace_object_allocations_start
+      begin
+        yield
+      ensure
+        trace_object_allocations_stop
+      end
+    end
+
+    # Only while lines are traced does every allocation know its line.
+    def trace_object_allocations_start
+      (@line_tracers ||= []) << TracePoint.new(:line) {}.tap(&:enable)
+      Primitive.objspace_record_allocations(true)
+    end
+
+    def trace_object_allocations_stop
+      Primitive.objspace_record_allocations(false) if @line_tracers&.size == 1
+      @line_tracers&.pop&.disable
+      nil
+    end
+
     def _dump(object, output) = __finish(output << __line(object))
 
-    # Only traced allocations have a generation, so none is newer than `since`.
     def _dump_all(output, _full, since, _shapes)
-      Primitive.object_space_instances(BasicObject).each { output << __line(it) } unless since
+      objects = Primitive.object_space_instances(BasicObject)
+      objects.select! { allocation_generation(it)&.>=(since) } if since
+      objects.each { output << __line(it) }
       __finish(output)
     end
 
@@ -34,11 +57,17 @@ module ObjectSpace
       fields[:frozen] = true if Primitive.objspace_is_frozen(object)
       fields.update(__details(object))
       fields[:references] = held.map { Primitive.objspace_address(it) } unless held.empty?
+      fields.update(__origin(object)) if allocation_generation(object)
       fields[:memsize] = memsize_of(object)
       "#{__json(fields)}\n"
     end
 
     def __immediate(value) = __json(Primitive.is_a(value, Symbol) ? { type: "SYMBOL", value: value.name } : value)
+
+    def __origin(object)
+      place = { file: allocation_sourcefile(object), line: allocation_sourceline(object) }
+      { **place, method: allocation_method_id(object)&.name, generation: allocation_generation(object) }.compact
+    end
 
     def __details(object)
       case object

@@ -197,8 +197,7 @@ impl Parameters {
     /// Whether a block with these parameters spreads a lone Array argument over them.
     #[inline]
     pub fn spreads_array(&self) -> bool {
-        let positional = self.positional_count();
-        positional > 1 || (positional == 1 && (self.rest || self.trailing_comma))
+        self.positional_count() > 1 || (self.required + self.post == 1 && (self.rest || self.trailing_comma))
     }
 }
 

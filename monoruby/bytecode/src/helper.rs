@@ -84,6 +84,8 @@ helpers! {
     FreezeString = "freeze_string",
     /// `(literal)`: `"literal".freeze`, which is the literal itself unless `freeze` has been redefined.
     FreezeLiteral = "freeze_literal",
+    /// `(value)`: freezes it and all that it holds, for a constant under `shareable_constant_value`.
+    MakeShareable = "make_shareable",
     /// `(string, place)`: makes the String remember where it was written, and returns it.
     NoteCreation = "note_creation",
     /// `(source, options)`: a frozen Regexp. The options are those of `Regexp#options`, with a third argument

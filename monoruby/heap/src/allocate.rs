@@ -55,7 +55,8 @@ impl Heap {
             let supply = &self.supplies[which];
             if let Some(number) = supply.block {
                 let block = &self.space.blocks[number];
-                let longest = if self.forced_collection.is_some() { 1 } else { block.index_at(LONGEST_RUN_BYTES) };
+                let one_by_one = self.reports_every_cell || self.forced_collection.is_some();
+                let longest = if one_by_one { 1 } else { block.index_at(LONGEST_RUN_BYTES) };
                 #[cfg(feature = "gc-stress")]
                 let longest = longest.min(self.stress.run_length());
                 if let Some(cells) = block.free_run(supply.next_cell, longest) {

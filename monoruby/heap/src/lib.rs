@@ -118,6 +118,7 @@ pub struct Heap {
     /// By kind. A run in use counts whole.
     cells_allocated: [usize; KIND_COUNT],
     forced_collection: Option<Collection>,
+    reports_every_cell: bool,
     #[cfg(feature = "gc-stress")]
     stress: stress::Stress,
 }
@@ -153,6 +154,7 @@ impl Heap {
             stats: Stats::default(),
             cells_allocated: [0; KIND_COUNT],
             forced_collection: None,
+            reports_every_cell: false,
             #[cfg(feature = "gc-stress")]
             stress: stress::Stress::from_environment()?,
         })
@@ -214,6 +216,12 @@ impl Heap {
     pub fn collect_before_every_cell(&mut self, kind: Option<Collection>) {
         self.retire_runs();
         self.forced_collection = kind;
+    }
+
+    /// Makes every allocation need [`Heap::allocate_slow`], so that the owner sees each one.
+    pub fn report_every_cell(&mut self, on: bool) {
+        self.retire_runs();
+        self.reports_every_cell = on;
     }
 
     pub fn stats(&self) -> &Stats {

@@ -59,9 +59,9 @@ impl Vm {
             return Ok(None);
         };
         (conversion.cast)(result).map(Some).ok_or_else(|| {
-            let (from, gives) = (self.class_name_of(value), self.class_name_of(result));
-            // CRuby 4.0 says "to" here. ruby/spec asks every other implementation for "into".
-            self.type_error(format!("can't convert {from} to {} ({from}#{method} gives {gives})", conversion.class))
+            let (from, gives) = (self.class_name_of(value), self.type_name_of(result));
+            // CRuby 4.0 says "to" here, but ruby/spec asks every other implementation for "into".
+            self.type_error(format!("can't convert {from} into {} ({from}#{method} gives {gives})", conversion.class))
         })
     }
 

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use monoruby_heap::{CellKind, Client, Collection};
 
 use crate::object::NativeCell;
-use crate::{Header, Kind, Result, ShapeId, Tracer, Value, Vm};
+use crate::{Activation, Header, Kind, OBJECT_CELLS, Result, ShapeId, Tracer, Value, Vm};
 
 /// Weak tables drop the entries for which the function that they are given returns false.
 pub type WeakSweeper = fn(&mut Vm, &dyn Fn(Value) -> bool);
@@ -16,6 +16,7 @@ pub(crate) struct Roots {
     /// How many of `permanent` are already old.
     marked: usize,
     pauses: u32,
+    allocation_observer: Option<fn(&mut Vm, Value)>,
     pub weak_sweepers: Vec<WeakSweeper>,
 }
 
@@ -53,10 +54,24 @@ impl Vm {
     #[cold]
     fn allocate_slow(&mut self, kind: CellKind, size: usize) -> Option<NonNull<u8>> {
         self.collect_if_wanted();
-        self.heap.allocate_slow(kind, size).or_else(|| {
+        let cell = self.heap.allocate_slow(kind, size).or_else(|| {
             self.collect(Collection::Major);
             self.heap.allocate_slow(kind, size)
-        })
+        })?;
+        if let Some(observe) = self.roots.allocation_observer.filter(|_| OBJECT_CELLS.contains(&kind))
+            // Compiled code that allocates has not said where it is.
+            && Activation::chain(self.stack.top).next().is_some_and(|(_, position)| position & 1 == 0)
+        {
+            // SAFETY: the cell is about to be an object, and observers only remember it.
+            observe(self, unsafe { Value::from_bits(cell.addr().get() as u64) });
+        }
+        Some(cell)
+    }
+
+    /// Has `observer` told of each new object. That has no header yet, so it must not look inside, nor allocate.
+    pub fn observe_allocations(&mut self, observer: Option<fn(&mut Vm, Value)>) {
+        self.heap.report_every_cell(observer.is_some());
+        self.roots.allocation_observer = observer;
     }
 
     /// Stores with the write barrier.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use monoruby_bytecode::Position;
 
-use crate::{Class, Method, MethodBody, Symbol, Vm};
+use crate::{Class, Method, MethodBody, MethodIdentity, Symbol, Vm};
 
 pub struct LexicalScope {
     pub module: Class,
@@ -71,6 +71,14 @@ impl LexicalScope {
     pub fn refinements_at(&self, position: Position) -> Vec<Class> {
         let refinements = self.refinements.borrow();
         refinements.iter().filter(|(_, span)| (span.start..=span.end).contains(&position)).map(|it| it.0).collect()
+    }
+
+    /// What `super` at `position` in a refinement's method finds first: one of a refinement that was active before it.
+    pub(crate) fn earlier_refined_method(&self, from: MethodIdentity, position: Position) -> Option<&'static Method> {
+        let target = from.owner.data().refined.get()?;
+        let earlier = self.refinements_at(position).into_iter().take_while(|&it| it != from.owner);
+        let methods = earlier.filter(|it| it.data().refined.get() == Some(target));
+        methods.filter_map(|it| it.own_method(from.name)).filter(|it| !matches!(it.body, MethodBody::Undefined)).last()
     }
 
     /// The latest refinement of `module` that is active at `position` and has the method.

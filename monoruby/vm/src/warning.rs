@@ -88,8 +88,8 @@ impl Vm {
         }
         match name.bytes() {
             _ if !matches!(new.body, MethodBody::Bytecode(_)) => Ok(()),
-            b"initialize" if owner == self.classes.object => {
-                self.warn("redefining Object#initialize may cause infinite loop")
+            b"initialize" | b"method_missing" | b"respond_to_missing?" if owner == self.classes.object => {
+                self.warn(format!("redefining Object#{name} may cause infinite loop"))
             }
             b"object_id" | b"__id__" | b"__send__" if self.find_method(owner, name).is_some_and(Method::is_builtin) => {
                 self.warn(format!("redefining '{name}' may cause serious problems"))

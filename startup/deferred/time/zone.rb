@@ -56,7 +56,8 @@ class Time
       when Numeric then place
       else
         __inexact(place) unless place.respond_to?(:local_to_utc)
-        seconds - __seconds_on_clock(place.local_to_utc(Time.at(seconds).utc))
+        universal = place.local_to_utc(Time.at(seconds).utc)
+        seconds - (Primitive.is_a(universal, Time) ? universal.to_i : __seconds_on_clock(universal))
       end
     __set(wall - offset * 1_000_000_000, place, offset)
   end

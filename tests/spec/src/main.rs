@@ -1,5 +1,6 @@
 //! Runs ruby/spec, one file to a process, and scores it against what CRuby passes.
 
+mod files;
 mod results;
 mod session;
 
@@ -20,7 +21,7 @@ use results::{Baseline, Passes};
 /// Runs ruby/spec and prints the score by directory. Fails if an example has regressed.
 #[derive(Parser)]
 struct Options {
-    /// Run only these directories or files, such as language or core/array
+    /// The directories or files to run, such as core/array [default: language core command_line]
     paths: Vec<PathBuf>,
 
     /// The folder that holds the checkouts `spec` and `mspec`
@@ -28,8 +29,9 @@ struct Options {
     peers: PathBuf,
 
     /// The files that may run: on each line a path, a tab and the number of examples that CRuby passes
+    /// [default: ask CRuby, once]
     #[arg(long, value_name = "FILE")]
-    baseline: PathBuf,
+    baseline: Option<PathBuf>,
 
     /// The Ruby to test
     #[arg(long, env = "MONORUBY_EXE", default_value = "target/debug/monoruby")]
@@ -43,7 +45,7 @@ struct Options {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
-    /// Name each example that passed in this saved file and no longer does
+    /// Name each example that passed in this saved file and no longer does [default: the last run with no regression]
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
 
@@ -56,6 +58,10 @@ struct Options {
     jobs: NonZeroUsize,
 }
 
+/// What the runner remembers from one run to the next.
+const KNOWN_BASELINE: &str = "target/spec/baseline.tsv";
+const KNOWN_PASSES: &str = "target/spec/passes.tsv";
+
 fn main() -> Result<ExitCode> {
     let mut options = Options::parse();
     options.peers = std::path::absolute(&options.peers)?;
@@ -63,18 +69,29 @@ fn main() -> Result<ExitCode> {
     for needed in ["spec/spec_helper.rb", "mspec/bin/mspec-run"] {
         ensure!(options.peers.join(needed).is_file(), "{} has no {needed}", options.peers.display());
     }
-    let baseline = options.select(read(&options.baseline, results::parse_baseline)?)?;
-    let earlier = options.against.as_deref().map(|path| read(path, results::parse_passes)).transpose()?;
+    let baseline = match &options.baseline {
+        Some(path) => options.select(read(path, results::parse_baseline)?)?,
+        None => options.ask_cruby()?,
+    };
+    let mut earlier = match &options.against {
+        Some(path) => read(path, results::parse_passes)?,
+        None => recall(KNOWN_PASSES, results::parse_passes)?,
+    };
 
-    let passes = options.run_files(&baseline)?;
+    let ruby = Subject { exe: &options.exe, flags: &options.flags };
+    let passes = options.run_files(ruby, baseline.keys().collect())?;
     for (directory, (passed, possible)) in results::scores(&baseline, &passes) {
         let percent = 100.0 * passed as f64 / possible.max(1) as f64;
         println!("{directory:<32} {passed:>6} / {possible:<6} {percent:>5.1}%");
     }
-    let regressions = results::regressions(&earlier.unwrap_or_default(), &passes);
+    let regressions = results::regressions(&earlier, &passes);
     regressions.iter().for_each(|example| println!("regressed: {example}"));
     if let Some(path) = &options.save {
-        fs::write(path, results::format_passes(&passes)).with_context(|| format!("cannot write {}", path.display()))?;
+        write(path, &results::format_passes(&passes))?;
+    }
+    if options.against.is_none() && regressions.is_empty() {
+        earlier.extend(passes);
+        write(Path::new(KNOWN_PASSES), &results::format_passes(&earlier))?;
     }
     Ok(if regressions.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -84,7 +101,40 @@ fn read<T>(path: &Path, parse: fn(&str) -> Result<T>) -> Result<T> {
     text.and_then(|text| parse(&text)).with_context(|| format!("cannot read {}", path.display()))
 }
 
+fn recall<T: Default>(path: &str, parse: fn(&str) -> Result<T>) -> Result<T> {
+    if Path::new(path).exists() { read(Path::new(path), parse) } else { Ok(T::default()) }
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The Ruby that runs the specs.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    exe: &'a Path,
+    flags: &'a [String],
+}
+
 impl Options {
+    /// The baseline of the chosen files. CRuby runs those that it has not run before.
+    fn ask_cruby(&self) -> Result<Baseline> {
+        let usual = ["language", "core", "command_line"].map(PathBuf::from);
+        let files = files::find(&self.peers.join("spec"), if self.paths.is_empty() { &usual } else { &self.paths })?;
+        let mut known = recall(KNOWN_BASELINE, results::parse_baseline)?;
+        let new: Vec<_> = files.iter().filter(|&file| !known.contains_key(file)).collect();
+        if !new.is_empty() {
+            println!("counting what CRuby passes in {} files", new.len());
+            let exe = Ruby::cruby()?.command().args(["-e", "print RbConfig.ruby"]).output()?.stdout;
+            let passes = self.run_files(Subject { exe: Path::new(&String::from_utf8(exe)?), flags: &[] }, new)?;
+            known.extend(passes.into_iter().map(|(file, examples)| (file, examples.len())));
+            write(Path::new(KNOWN_BASELINE), &results::format_baseline(&known))?;
+        }
+        known.retain(|file, passed| *passed > 0 && files.binary_search(file).is_ok());
+        Ok(known)
+    }
+
     fn select(&self, mut baseline: Baseline) -> Result<Baseline> {
         let within = |file: &String, path| Path::new(file).starts_with(path);
         for path in &self.paths {
@@ -94,11 +144,11 @@ impl Options {
         Ok(baseline)
     }
 
-    fn run_files(&self, baseline: &Baseline) -> Result<Passes> {
-        let waiting = Mutex::new(baseline.keys());
+    fn run_files(&self, ruby: Subject, files: Vec<&String>) -> Result<Passes> {
+        let waiting = Mutex::new(files.into_iter());
         let work = || -> Result<Passes> {
             let files = std::iter::from_fn(|| waiting.lock().ok()?.next());
-            files.map(|file| Ok((file.clone(), self.run_file(file)?))).collect()
+            files.map(|file| Ok((file.clone(), self.run_file(ruby, file)?))).collect()
         };
         std::thread::scope(|scope| {
             let workers: Vec<_> = (0..self.jobs.get()).map(|_| scope.spawn(work)).collect();
@@ -108,19 +158,19 @@ impl Options {
     }
 
     /// The examples that pass, which are none if the file does not run to its end.
-    fn run_file(&self, file: &str) -> Result<BTreeSet<String>> {
+    fn run_file(&self, ruby: Subject, file: &str) -> Result<BTreeSet<String>> {
         let scratch = tempfile::tempdir()?;
         let folder = scratch.path().canonicalize()?;
         let (preload, log) = (folder.join("preload.rb"), folder.join("log"));
         fs::write(&preload, include_str!("preload.rb"))?;
 
-        let mut command = Ruby::new(&self.exe, "")?.with(&self.flags).command();
+        let mut command = Ruby::new(ruby.exe, "")?.with(ruby.flags).command();
         command.arg(self.peers.join("mspec/bin/mspec-run")).arg("-B").arg(preload).arg(file);
-        command.env("RUBY_EXE", &self.exe).env("RUBY_FLAGS", self.flags.join(" "));
+        command.env("RUBY_EXE", ruby.exe).env("RUBY_FLAGS", ruby.flags.join(" "));
         command.env("SPEC_EXAMPLE_LOG", &log).env("SPEC_TEMP_DIR", folder.join("temp"));
         command.current_dir(self.peers.join("spec")).stdout(Stdio::null()).stderr(Stdio::null());
         let ending = session::run(&mut command, Duration::from_secs(self.timeout.into()))
-            .with_context(|| format!("cannot run {}", self.exe.display()))?;
+            .with_context(|| format!("cannot run {}", ruby.exe.display()))?;
 
         let finished = matches!(ending, harness::Ending::Status(0 | 1));
         let passes = fs::read_to_string(log).ok().filter(|_| finished).and_then(|log| results::parse_log(&log));

@@ -19,6 +19,10 @@ pub fn parse_baseline(text: &str) -> Result<Baseline> {
     rows(text).map(|row| entry(row?)).collect()
 }
 
+pub fn format_baseline(baseline: &Baseline) -> String {
+    baseline.iter().map(|(file, count)| format!("{file}\t{count}\n")).collect()
+}
+
 pub fn parse_passes(text: &str) -> Result<Passes> {
     let mut passes = Passes::new();
     for row in rows(text) {

@@ -128,6 +128,33 @@ impl<'a> Compiler<'a> {
     }
 
     /// Assigns a value that evaluating the target cannot change.
+    /// Under `shareable_constant_value`. There are no Ractors, so `literal` does not check other values.
+    pub(super) fn shareable_constant(&mut self, node: &ruby_prism::ShareableConstantNode<'a>, dest: Dest) {
+        if node.is_experimental_copy() {
+            return self.fail("shareable_constant_value: experimental_copy is not supported");
+        }
+        let write = node.write();
+        let assigned = match_node!(write {
+            it @ as_constant_write_node | as_constant_path_write_node => Some(it.value()),
+        } else {
+            None
+        });
+        let is_literal = matches!(
+            assigned,
+            Some(
+                Node::ArrayNode { .. }
+                    | Node::HashNode { .. }
+                    | Node::StringNode { .. }
+                    | Node::InterpolatedStringNode { .. }
+            )
+        );
+        let value = self.operand(&write);
+        if is_literal || node.is_experimental_everything() {
+            self.helper(monoruby_bytecode::Helper::MakeShareable, &[value], Dest::Discard);
+        }
+        self.deliver(value, dest);
+    }
+
     pub(super) fn assign_to(&mut self, target: &Node<'a>, value: Operand) {
         self.at(target.location().start(), |this| {
             let place = this.place(target);

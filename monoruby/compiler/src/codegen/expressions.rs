@@ -59,7 +59,7 @@ impl<'a> Compiler<'a> {
             it @ as_parentheses_node => self.expression_or_nil(it.body(), dest),
             it @ as_implicit_node => self.expression(&it.value(), dest),
             it @ as_embedded_variable_node => self.expression(&it.variable(), dest),
-            it @ as_shareable_constant_node => self.expression(&it.write(), dest),
+            it @ as_shareable_constant_node => self.shareable_constant(&it, dest),
 
             _ @ as_local_variable_read_node | as_it_local_variable_read_node | as_instance_variable_read_node => {
                 if dest != Dest::Discard {

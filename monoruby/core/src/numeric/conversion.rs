@@ -79,8 +79,8 @@ fn convert_explicitly<T>(
         return Err(vm.type_error(format!("can't convert {} into {class}", vm.type_name_of(value))));
     };
     cast(vm, result).ok_or_else(|| {
-        let (from, gives) = (vm.class_name_of(value), vm.class_name_of(result));
-        vm.type_error(format!("can't convert {from} to {class} ({from}#{method} gives {gives})"))
+        let (from, gives) = (vm.class_name_of(value), vm.type_name_of(result));
+        vm.type_error(format!("can't convert {from} into {class} ({from}#{method} gives {gives})"))
     })
 }
 

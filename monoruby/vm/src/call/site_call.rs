@@ -234,7 +234,8 @@ impl Vm {
                         code.identity?.owner.own_method(name).filter(|it| code.source.builtin && it.is_internal())
                     })
             }
-            Callee::Super { .. } => self.find_super_method(class, code.identity?),
+            Callee::Super { .. } => (code.scope.earlier_refined_method(code.identity?, code.position(site.pc)))
+                .or_else(|| self.find_super_method(class, code.identity?)),
             Callee::Primitive(_) => self.find_primitive(name),
             Callee::Yield => None,
         }

@@ -1,6 +1,6 @@
 //! Constants and their lookup.
 
-use crate::{Change, Class, Code, LexicalScope, Raised, Result, Symbol, Value, Vm, sym};
+use crate::{Change, Class, Code, Encoding, LexicalScope, Raised, Result, Symbol, Value, Vm, sym};
 
 #[derive(Clone, Copy, Default)]
 pub struct Constant {
@@ -153,12 +153,25 @@ impl Vm {
         self.constant_changed(name);
     }
 
+    /// The constant's path, if any of it is in an encoding other than UTF-8.
+    fn foreign_path(&self, scope: Class, name: Symbol) -> Option<Symbol> {
+        let outer = scope.data().foreign_name.get();
+        let is_foreign = |part: &Symbol| part.encoding() != Encoding::UTF_8 && !part.bytes().is_ascii();
+        let encoding = [name].into_iter().chain(outer).find(is_foreign)?.encoding();
+        let prefix = match outer {
+            Some(outer) => [outer.bytes(), b"::"].concat(),
+            None => self.constant_path(scope, sym!("")).into_bytes(),
+        };
+        Some(Symbol::from_bytes(&[&prefix, name.bytes()].concat(), encoding))
+    }
+
     fn name_module(&mut self, module: Class, scope: Class, name: Symbol) {
         let permanent = scope == self.classes.object || scope.data().has_permanent_name.get();
         if module.data().has_permanent_name.get() || (module.name().is_some() && !permanent) {
             return;
         }
         module.data().name.set(Some(self.constant_path(scope, name).leak()));
+        module.data().foreign_name.set(self.foreign_path(scope, name));
         module.data().has_permanent_name.set(permanent);
         for name in module.constant_names().into_iter().filter(|_| permanent) {
             if let Some(inner) = module.own_constant(name).and_then(|constant| constant.value?.as_class()) {

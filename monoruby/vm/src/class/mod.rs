@@ -33,6 +33,8 @@ pub type Table<T> = RefCell<IndexMap<Symbol, T, foldhash::fast::RandomState>>;
 pub struct ClassData {
     pub is_module: bool,
     pub name: Cell<Option<&'static str>>,
+    /// The bytes and encoding of a name that is not UTF-8. `name` then has it only roughly, for messages.
+    pub foreign_name: Cell<Option<Symbol>>,
     /// False while the name starts with that of an anonymous module.
     pub has_permanent_name: Cell<bool>,
     /// The object that a singleton class belongs to.

@@ -3,7 +3,7 @@
 use monoruby_bytecode::ChildId;
 
 use crate::{
-    Args, Class, Code, CodeContext, DefaultVisibility, LexicalScope, Method, MethodBody, MethodIdentity, Result,
+    Args, Array, Class, Code, CodeContext, DefaultVisibility, LexicalScope, Method, MethodBody, MethodIdentity, Result,
     Symbol, Value, Visibility, Vm, primitive, sym,
 };
 
@@ -125,6 +125,22 @@ fn root_module(vm: &mut Vm) -> Class {
 fn set_constant(vm: &mut Vm, scope: Value, name: Symbol, value: Value) -> Result<Value> {
     let scope = vm.constant_scope(scope)?;
     vm.set_constant(scope, name, value).map(|()| value)
+}
+
+/// Classes and modules are shareable as they are.
+#[primitive]
+fn make_shareable(vm: &mut Vm, root: Value) -> Result<()> {
+    let (reached, mut seen) = (Array::of(vm, [root]), hashbrown::HashSet::new());
+    for value in reached.iter() {
+        if let Some(object) = value.as_object().filter(|_| value.as_class().is_none() && seen.insert(value)) {
+            if !value.is_frozen() {
+                vm.send(value, sym!("freeze"), &[])?;
+            }
+            let held = vm.references_of(object)?;
+            reached.concat(vm, held)?;
+        }
+    }
+    Ok(())
 }
 
 /// The class whose variables the calling code sees.

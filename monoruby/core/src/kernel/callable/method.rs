@@ -227,7 +227,8 @@ fn hash(vm: &Vm, this: BoundMethod) -> Value {
 
 /// As in `Point(Comparable)#` or `Point.`.
 fn describe_holder(vm: &mut Vm, this: BoundMethod) -> Result<String> {
-    let (owner, receiver) = (owner(vm, this), this.receiver());
+    let owner = if is_missing(this) { owner(vm, this) } else { identity(this.method()).owner };
+    let receiver = this.receiver();
     if !is_bound(vm, this) {
         return Ok(format!("{}#", vm.inspect(owner.value())?));
     }

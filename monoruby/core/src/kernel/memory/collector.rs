@@ -9,9 +9,16 @@ use monoruby_vm::{
 
 use super::finalizers;
 
-/// Objects never move, so these are as in a CRuby that cannot compact.
-const COMPACTION: [&str; 5] =
-    ["compact", "auto_compact", "auto_compact=", "latest_compact_info", "verify_compaction_references"];
+/// Objects never move, so most of these are as in a CRuby that cannot compact. The rest describe CRuby's own heap.
+const UNIMPLEMENTED: [&str; 7] = [
+    "compact",
+    "auto_compact",
+    "auto_compact=",
+    "latest_compact_info",
+    "verify_compaction_references",
+    "stat_heap",
+    "verify_internal_consistency",
+];
 
 #[derive(Default)]
 pub(super) struct History {
@@ -49,7 +56,7 @@ impl NativeData for History {
 pub(super) fn define(vm: &mut Vm) {
     let module = vm.define_module("GC");
     let singleton = vm.metaclass(module);
-    COMPACTION.into_iter().for_each(|name| vm.define_unimplemented(singleton, name, Visibility::Public));
+    UNIMPLEMENTED.into_iter().for_each(|name| vm.define_unimplemented(singleton, name, Visibility::Public));
     vm.after_collection = record;
 }
 

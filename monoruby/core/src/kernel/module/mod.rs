@@ -84,11 +84,16 @@ fn encoding_of_name(name: &str) -> Encoding {
 
 #[ruby_method("Module", "name")]
 fn name(vm: &mut Vm, this: Class) -> Option<RString> {
-    this.name().map(|name| vm.string_literal(name.as_bytes(), encoding_of_name(name)))
+    let foreign = this.data().foreign_name.get().map(|name| (name.bytes(), name.encoding()));
+    let (bytes, encoding) = foreign.or_else(|| this.name().map(|name| (name.as_bytes(), encoding_of_name(name))))?;
+    Some(vm.string_literal(bytes, encoding))
 }
 
 #[ruby_method("Module", "to_s", "inspect")]
 fn to_s(vm: &mut Vm, this: Class) -> Result<RString> {
+    if let Some(name) = this.data().foreign_name.get() {
+        return RString::from_bytes(vm, name.bytes(), name.encoding());
+    }
     let text = match (this.data().attached.get().and_then(Value::as_class), this.data().refined.get()) {
         (Some(owner), _) => format!("#<Class:{}>", vm.inspect(owner.value())?),
         (_, Some(refined)) => {
@@ -123,6 +128,7 @@ fn set_temporary_name(vm: &mut Vm, this: Class, name: Value) -> Result<Class> {
 /// Also renames the modules inside it that have no permanent name.
 fn rename(module: Class, name: Option<String>, done: &mut Vec<Class>) {
     done.push(module);
+    module.data().foreign_name.set(None);
     module.data().name.set(name.map(|name| &*name.leak()));
     for constant in module.constant_names() {
         let inner = module.own_constant(constant).and_then(|it| it.value?.as_class());

@@ -306,7 +306,8 @@ fn character(vm: &mut Vm, value: Value, encoding: Encoding) -> Result<RString> {
     if let Some(text) = vm.try_convert(value, Conversion::TO_STR)? {
         return Ok(text);
     }
-    let code = CInt::from_value(vm, value)?.0;
+    let code = vm.to_integer(value)?;
+    let code = CInt::from_value(vm, code)?.0;
     let encoding = if encoding == Encoding::US_ASCII && code > 127 { Encoding::BINARY } else { encoding };
     if code < 0 || (!encoding.is_single_byte() && support::encode_char(encoding, code as u32).is_none()) {
         return Err(vm.argument_error("invalid character"));

@@ -34,6 +34,9 @@ const ROLES: [&str; 4] = ["locale", "external", "filesystem", "internal"];
 pub(super) fn define(vm: &mut Vm) {
     let class = vm.define_class("Encoding", vm.classes.object);
     vm.forbid_instances(class);
+    let (major, minor, update) = unicode_normalization::UNICODE_VERSION;
+    let version = RString::new(vm, &format!("{major}.{minor}.{update}"));
+    vm.define_constant(class, "UNICODE_VERSION", version.value().freeze());
     let error = vm.define_class("EncodingError", vm.classes.standard_error);
     for path in [
         "Encoding::CompatibilityError",

@@ -46,8 +46,8 @@ fn convert(vm: &mut Vm, _: Value, value: Value) -> Result<RString> {
         return Err(vm.type_error(format!("can't convert {} into String", vm.type_name_of(value))));
     };
     text.as_string().ok_or_else(|| {
-        let (from, gives) = (vm.class_name_of(value), vm.class_name_of(text));
-        vm.type_error(format!("can't convert {from} to String ({from}#to_s gives {gives})"))
+        let (from, gives) = (vm.class_name_of(value), vm.type_name_of(text));
+        vm.type_error(format!("can't convert {from} into String ({from}#to_s gives {gives})"))
     })
 }
 

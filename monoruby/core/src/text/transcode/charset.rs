@@ -46,7 +46,6 @@ impl Charset {
         let labelled = |name: &str| web::Encoding::for_label(name.as_bytes());
         let up_to = |limit| Charset::Unicode { encoding, limit };
         Some(match encoding.name() {
-            "UTF8-MAC" => return None,
             _ if encoding.is_unicode() => up_to(char::MAX),
             "US-ASCII" | "ASCII-8BIT" => up_to('\x7f'),
             "ISO-8859-1" => up_to('ÿ'),

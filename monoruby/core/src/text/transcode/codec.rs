@@ -2,7 +2,7 @@
 
 use monoruby_vm::{Encoding, Measure};
 
-use super::Charset;
+use super::{Charset, apple};
 use crate::text::string::invalid_length;
 use crate::text::support::{characters, decode_char};
 
@@ -14,6 +14,8 @@ enum Framing {
         passed: bool,
         little_endian: Encoding,
     },
+    /// UTF8-MAC, where one character is a base and its marks.
+    Decomposed,
     /// ISO-2022-JP: EUC-JP without its high bits, and escapes to switch between ASCII and kanji.
     Escapes {
         in_kanji: bool,
@@ -49,6 +51,7 @@ impl Codec {
             Encoding::UTF_16 => (Encoding::UTF_16BE, marked(Encoding::UTF_16LE)),
             Encoding::UTF_32 => (Encoding::UTF_32BE, marked(Encoding::UTF_32LE)),
             _ if encoding.name() == "ISO-2022-JP" => (Encoding::EUC_JP, Framing::Escapes { in_kanji: false }),
+            _ if encoding.name() == "UTF8-MAC" => (Encoding::UTF_8, Framing::Decomposed),
             _ => (encoding, Framing::None),
         };
         Some(Codec { inner, charset: Charset::of(inner)?, framing })
@@ -69,6 +72,13 @@ impl Codec {
         match self.framing {
             Framing::ByteOrderMark { passed: false, little_endian } => self.read_mark(bytes, little_endian),
             Framing::Escapes { in_kanji } => self.read_escaped(bytes, in_kanji),
+            Framing::Decomposed => match self.read_plain(bytes) {
+                (Read::Character(base), length) => {
+                    let (character, marks) = apple::read_marks(base, &bytes[length..]);
+                    (Read::Character(character), length + marks)
+                }
+                fault => fault,
+            },
             _ => self.read_plain(bytes),
         }
     }
@@ -118,6 +128,10 @@ impl Codec {
             output.push(character as u8);
             return true;
         }
+        if matches!(self.framing, Framing::Decomposed) {
+            apple::write_decomposed(character, output);
+            return true;
+        }
         let can_frame = |bytes: &[u8]| !matches!((self.framing, bytes), (Framing::Escapes { .. }, [0x8e | 0x8f, ..]));
         let Some(bytes) = self.charset.encode(character).filter(|it| can_frame(it)) else { return false };
         self.write_encoded(&bytes, output);
@@ -127,7 +141,9 @@ impl Codec {
     /// Writes text that is in the inner encoding.
     pub fn write_encoded(&mut self, bytes: &[u8], output: &mut Vec<u8>) {
         match self.framing {
-            Framing::None | Framing::ByteOrderMark { passed: true, .. } => output.extend_from_slice(bytes),
+            Framing::None | Framing::Decomposed | Framing::ByteOrderMark { passed: true, .. } => {
+                output.extend_from_slice(bytes)
+            }
             Framing::ByteOrderMark { little_endian, .. } => {
                 self.framing = Framing::ByteOrderMark { passed: true, little_endian };
                 self.write(BYTE_ORDER_MARK, output);

@@ -1,5 +1,6 @@
 //! Converting text between encodings, by way of Unicode.
 
+mod apple;
 mod charset;
 mod codec;
 mod converter;

@@ -1,22 +1,15 @@
 //! The `objspace` library: the sizes and references of objects. The dumps are in `startup/deferred/objspace.rb`.
 
+mod allocations;
+
 use monoruby_core::kernel::type_name;
 use monoruby_vm::{Array, Class, Result, Value, Visibility, Vm, library, primitive, ruby_method};
 
 library!("objspace", define);
 
-/// These describe CRuby's own structures, or need every allocation to know its line, which compiled code does not.
-const UNIMPLEMENTED: [&str; 16] = [
-    "trace_object_allocations",
-    "trace_object_allocations_start",
-    "trace_object_allocations_stop",
-    "trace_object_allocations_clear",
+/// These describe CRuby's own structures.
+const UNIMPLEMENTED: [&str; 7] = [
     "trace_object_allocations_debug_start",
-    "allocation_class_path",
-    "allocation_generation",
-    "allocation_method_id",
-    "allocation_sourcefile",
-    "allocation_sourceline",
     "count_imemo_objects",
     "count_symbols",
     "internal_class_of",
@@ -29,6 +22,7 @@ fn define(vm: &mut Vm) -> Result<()> {
     let module = vm.class_named("ObjectSpace").ok_or_else(|| vm.type_error("ObjectSpace is not a module"))?;
     let singleton = vm.metaclass(module);
     UNIMPLEMENTED.into_iter().for_each(|name| vm.define_unimplemented(singleton, name, Visibility::Public));
+    allocations::define(vm);
     Ok(())
 }
 

@@ -87,8 +87,8 @@ impl Vm {
             self.warn_of_replacement(old)?;
         }
         match name.bytes() {
-            _ if !matches!(new.body, MethodBody::Bytecode(_)) => Ok(()),
-            b"initialize" | b"method_missing" | b"respond_to_missing?" if owner == self.classes.object => {
+            _ if new.code().is_none() => Ok(()),
+            b"initialize" | b"method_missing" | b"respond_to?" | b"respond_to_missing?" if owner == self.classes.object => {
                 self.warn(format!("redefining Object#{name} may cause infinite loop"))
             }
             b"object_id" | b"__id__" | b"__send__" if self.find_method(owner, name).is_some_and(Method::is_builtin) => {

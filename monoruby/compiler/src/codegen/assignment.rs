@@ -127,7 +127,6 @@ impl<'a> Compiler<'a> {
         });
     }
 
-    /// Assigns a value that evaluating the target cannot change.
     /// Under `shareable_constant_value`. There are no Ractors, so `literal` does not check other values.
     pub(super) fn shareable_constant(&mut self, node: &ruby_prism::ShareableConstantNode<'a>, dest: Dest) {
         if node.is_experimental_copy() {
@@ -155,6 +154,7 @@ impl<'a> Compiler<'a> {
         self.deliver(value, dest);
     }
 
+    /// Assigns a value that evaluating the target cannot change.
     pub(super) fn assign_to(&mut self, target: &Node<'a>, value: Operand) {
         self.at(target.location().start(), |this| {
             let place = this.place(target);

@@ -81,14 +81,16 @@ module ObjectSpace
       end
     end
 
-    def __escape(character) = character.match?(/["\\\b\t\n\f\r]/) ? character.dump[1..-2] : format("\\u%04x", character.ord)
+    def __escape(character)
+      "\"\\\b\t\n\f\r".include?(character) ? character.dump[1..-2] : format("\\u%04x", character.ord)
+    end
 
     def __json(value)
       case value
       when nil then "null"
       when Hash then "{#{value.map { |key, item| %("#{key}":#{__json(item)}) }.join(", ")}}"
       when Array then "[#{value.map { __json(it) }.join(", ")}]"
-x
+      when String then %("#{value.gsub(/["\\\0-\x1f\x7f]/) { __escape(it) }}")
       else value.to_s
       end
     end

@@ -37,6 +37,8 @@ module Kernel
   end
 
   module_function :printf, :putc, :pp
+  # So that replacing it draws no warning.
+  alias pp pp
 
   def display(output = $stdout)
     output.write(self)

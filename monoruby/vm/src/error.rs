@@ -90,6 +90,11 @@ impl Vm {
         {
             self.set_field(exception, sym!("%cause"), self.error_info);
         }
+        if self.global(sym!("$DEBUG")).value.get().is_truthy()
+            && let Err(raised) = self.report_raise(exception)
+        {
+            return raised;
+        }
         let raised = self.unwind(Unwind::Raise(exception));
         // A hook would find no stack to run on after an overflow.
         if self.is_tracing(TraceKind::Raise) && !self.is_a(exception, self.classes.system_stack_error) {

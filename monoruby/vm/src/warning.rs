@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use monoruby_bytecode::{BlockArgument, Callee, Function, FunctionKind, Op};
 
-use crate::{Class, Code, Method, MethodBody, NativeData, RString, Result, Site, Symbol, Vm, method_label, sym};
+use crate::{Class, Code, Method, MethodBody, NativeData, RString, Result, Site, Symbol, Value, Vm, method_label, sym};
 
 /// The categories other than `deprecated`, which is a field of the VM.
 pub struct WarningCategories {
@@ -31,14 +31,19 @@ struct MethodNotes {
 impl NativeData for MethodNotes {}
 
 impl Vm {
-    fn warning_at_caller(&self, message: &str) -> String {
-        let place = self.caller_position().map(|(code, position)| format!("{}:{}: ", code.source.path, position.line));
-        format!("{}warning: {message}\n", place.unwrap_or_default())
+    /// Where no Ruby code runs, the program's name stands for the place.
+    fn warning_at_caller(&mut self, message: &str) -> Result<String> {
+        let place = match self.caller_position() {
+            Some((code, position)) => format!("{}:{}", code.source.path, position.line),
+            None => self.get_global(sym!("$0"))?.as_string().map(RString::to_string_lossy).unwrap_or_default(),
+        };
+        Ok(format!("{place}: warning: {message}\n"))
     }
 
     /// Warns at the calling line, unless `$VERBOSE` is nil.
     pub fn warn(&mut self, message: impl AsRef<str>) -> Result<()> {
-        self.write_warning(&self.warning_at_caller(message.as_ref()))
+        let line = self.warning_at_caller(message.as_ref())?;
+        self.write_warning(&line)
     }
 
     /// Warns at the calling line if `$VERBOSE` is true.
@@ -54,7 +59,8 @@ impl Vm {
     /// The caller has checked that the category is on.
     pub fn warn_in_category(&mut self, category: Symbol, message: &str) -> Result<()> {
         if !self.verbose.is_nil() {
-            let line = RString::new(self, &self.warning_at_caller(message));
+            let line = self.warning_at_caller(message)?;
+            let line = RString::new(self, &line);
             self.call_primitive(sym!("warning_send"), &[line.value(), category.into()])?;
         }
         Ok(())
@@ -69,11 +75,25 @@ impl Vm {
         Ok(())
     }
 
+    /// Under `$DEBUG`, every raise is reported.
+    #[cold]
+    pub(crate) fn report_raise(&mut self, exception: Value) -> Result<()> {
+        if self.is_a(exception, self.classes.system_exit) || self.is_a(exception, self.classes.system_stack_error) {
+            return Ok(());
+        }
+        let report = |vm: &mut Vm| {
+            let place = vm.caller_position().map(|(code, at)| format!(" at {}:{}", code.source.path, at.line));
+            let (class, message) = (vm.class_name_of(exception), vm.to_s(exception)?.to_string_lossy());
+            let line = RString::new(vm, &format!("Exception '{class}'{} - {message}\n", place.unwrap_or_default()));
+            let output = vm.get_global(sym!("$stderr"))?;
+            vm.send(output, sym!("write"), &[line.value()])
+        };
+        self.guard_recursion(sym!("$DEBUG"), Value::NIL, Value::NIL, report).map(drop)
+    }
+
     /// Records that a method's body is known by another name or in another place too.
     pub(crate) fn note_shared_body(&mut self, owner: Class, name: Symbol) {
-        if self.booted {
-            self.state::<MethodNotes>().shared.insert((owner, name));
-        }
+        self.state::<MethodNotes>().shared.insert((owner, name));
     }
 
     /// Warns of whatever is lost or put at risk when `new` is entered in its owner.
@@ -88,7 +108,9 @@ impl Vm {
         }
         match name.bytes() {
             _ if new.code().is_none() => Ok(()),
-            b"initialize" | b"method_missing" | b"respond_to?" | b"respond_to_missing?" if owner == self.classes.object => {
+            b"initialize" | b"method_missing" | b"respond_to?" | b"respond_to_missing?"
+                if owner == self.classes.object =>
+            {
                 self.warn(format!("redefining Object#{name} may cause infinite loop"))
             }
             b"object_id" | b"__id__" | b"__send__" if self.find_method(owner, name).is_some_and(Method::is_builtin) => {

@@ -68,7 +68,7 @@ fn process_finish(vm: &mut Vm, block: Option<Block>) {
 
 /// Runs the exit hooks, reports the exception if the program ended with one, and flushes all output.
 pub fn shut_down(vm: &mut Vm, outcome: Result<()>) -> Status {
-    let error = outcome.err().map(|raised| uncaught(vm, raised));
+    let mut error = outcome.err().map(|raised| uncaught(vm, raised));
     let mut status = error.map_or(Status::SUCCESS, |error| status_for(vm, error));
     vm.error_info = error.unwrap_or_default();
     let first_steps: [fn(&mut Vm) -> Result<()>; 2] =
@@ -76,10 +76,13 @@ pub fn shut_down(vm: &mut Vm, outcome: Result<()>) -> Status {
     let mut first_steps = first_steps.into_iter();
     while let Some(result) = first_steps.next().map(|step| step(vm)).or_else(|| run_next_hook(vm)) {
         if let Err(raised) = result {
-            let error = uncaught(vm, raised);
-            status = status_for(vm, error);
-            report(vm, error);
-            vm.error_info = error;
+            let later = uncaught(vm, raised);
+            status = status_for(vm, later);
+            // One that shows among the causes is not reported again.
+            if report(vm, later) {
+                error = error.filter(|&first| !vm.is_caused_by(later, first));
+            }
+            vm.error_info = later;
         }
     }
     crate::thread::end_other_threads(vm);
@@ -123,24 +126,26 @@ fn status_for(vm: &mut Vm, error: Value) -> Status {
     fatal_signal(vm, error).map_or(Status::FAILURE, Status::Signal)
 }
 
-fn report(vm: &mut Vm, error: Value) {
+/// Says whether it showed the error and its causes.
+fn report(vm: &mut Vm, error: Value) -> bool {
     let is_silent_signal = match fatal_signal(vm, error) {
         Some(libc::SIGPIPE) => true,
         Some(_) => vm.class_name_of(error) == "SignalException",
         None => false,
     };
     if is_silent_signal || vm.is_a(error, vm.classes.system_exit) {
-        return;
+        return false;
     }
-    if let Err(raised) = write_full_message(vm, error) {
-        // The program has broken `full_message` or `$stderr`, so this calls no Ruby.
-        vm.catch(raised);
-        _ = io::flush_all();
-        let message = vm.ivar(error, sym!("%message")).and_then(Value::as_string).map(RString::to_string_lossy);
-        let frames = vm.ivar(error, sym!("%frames")).and_then(Value::as_native::<monoruby_vm::Backtrace>);
-        let place = frames.and_then(|frames| frames.get(vm).locations().first().map(|it| format!("{it}: ")));
-        eprintln!("{}{} ({})", place.unwrap_or_default(), message.unwrap_or_default(), vm.class_name_of(error));
-    }
+    let Err(raised) = write_full_message(vm, error) else { return true };
+    // The program has broken `full_message` or `$stderr`, so this calls no Ruby.
+    vm.catch(raised);
+    _ = io::flush_all();
+    let message = vm.ivar(error, sym!("%message")).and_then(Value::as_string).map(RString::to_string_lossy);
+    let frames = vm.ivar(error, sym!("%frames")).and_then(Value::as_native::<monoruby_vm::Backtrace>);
+    let place = frames.and_then(|frames| frames.get(vm).locations().first().map(|it| format!("{it}: ")));
+    let class = vm.class_name_of(error);
+    eprintln!("{}{}", place.unwrap_or_default(), message.map_or(class.clone(), |it| format!("{it} ({class})")));
+    false
 }
 
 fn write_full_message(vm: &mut Vm, error: Value) -> Result<()> {

@@ -325,9 +325,13 @@ impl Vm {
             }
             body => body,
         };
+        let alias = Method { name: new_name, owner: class, body, ..*method };
+        // Builtins with two names count as two methods.
+        if !self.booted && new_name != old_name {
+            return self.add_method(alias);
+        }
         self.note_shared_body(method.owner, old_name);
-        self.add_method(Method { name: new_name, owner: class, body, ..*method })?;
-
+        self.add_method(alias)?;
         self.note_shared_body(class, new_name);
         Ok(())
     }

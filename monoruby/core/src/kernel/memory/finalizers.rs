@@ -63,7 +63,7 @@ fn call_due(vm: &mut Vm) -> Result<()> {
             if !vm.verbose.is_nil() {
                 let report = vm.send(error, sym!("full_message"), &[])?;
                 let (finalizer, report) = (vm.inspect(finalizer)?, vm.to_s(report)?.to_string_lossy());
-                vm.write_warning(&format!("warning: Exception in finalizer {finalizer}\n{report}"))?;
+                vm.warn(format!("Exception in finalizer {finalizer}\n{}", report.trim_end()))?;
             }
         }
     }

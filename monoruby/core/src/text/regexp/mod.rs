@@ -3,6 +3,7 @@
 //! A [`Regexp`] object shares a cached [`pattern::Pattern`], which is compiled once for each way of reading text that
 //! it meets. Every String method searches through a [`needle::Needle`], which is a Regexp or a plain String.
 
+mod age;
 mod automaton;
 mod construct;
 mod display;

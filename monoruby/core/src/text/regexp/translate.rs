@@ -6,6 +6,8 @@
 //! | `(?a)` | `(?P)` |
 //! | `\u{…}`, and bytes escaped one by one | The characters themselves. |
 //! | `\y`, `\Y` | Plain letters, where Oniguruma has anchors. |
+//! | `(?~x)` stops just before `x` would end. | It stops where `x` starts, so the rest is added here. |
+//! | `\p{Age=…}` | Its characters, listed. |
 //! | Assertions may be repeated. | Only inside a group with options, so they get one. |
 //!
 //! Comments and the white space of `/x` are dropped, so the result is always compiled without that option.
@@ -117,6 +119,7 @@ impl<'a> Translator<'a> {
                 self.copy(1);
                 if let Some((mode, start)) = self.open_groups.pop() {
                     self.mode = mode;
+                    self.extend_absence(start);
                     self.allow_repetition(start);
                 }
             }
@@ -138,6 +141,17 @@ impl<'a> Translator<'a> {
         self.last_assertion = Some(start);
         self.copy(length);
         self.allow_repetition(start);
+    }
+
+    /// If the group at `start` is `(?~x)`, lets it also take all but the last character of the `x` that stopped it.
+    fn extend_absence(&mut self, start: usize) {
+        let Some([absent @ .., b')']) = self.out.text[start..].strip_prefix(b"(?~") else { return };
+        let Some(spare @ 1..) = shortest_match(absent, self.encoding).map(|length| length.saturating_sub(1)) else {
+            return;
+        };
+        let tail = [b"(?:(?=", absent, format!(")(?m:.){{1,{spare}}})?)").as_bytes()].concat();
+        self.out.text.splice(start..start, *b"(?:");
+        self.emit(tail);
     }
 
     /// Wraps the output from `start` on, if it holds an assertion and a quantifier comes next.
@@ -165,6 +179,12 @@ impl<'a> Translator<'a> {
             for (bracket, opening) in [("[:punct:]", "["), ("[:^punct:]", "[^")] {
                 if self.for_unicode && self.eat(bracket) {
                     return self.emit(format!(r"{opening}\p{{P}}$+<=>^`|~]"));
+                }
+            }
+            // Ruby counts the two joiners as parts of words.
+            for (bracket, opening) in [("[:word:]", "["), ("[:^word:]", "[^")] {
+                if self.for_unicode && self.eat(bracket) {
+                    return self.emit(format!(r"{opening}[:word:]\x{{200c}}\x{{200d}}]"));
                 }
             }
             let name = self.rest[2..].iter().take_while(|it| it.is_ascii_lowercase() || **it == b'^').count();
@@ -248,13 +268,26 @@ impl<'a> Translator<'a> {
             }
             [b'p' | b'P', b'{', ..] => {
                 self.out.has_property = true;
-                self.copy(2);
+                if self.age_property().is_none() {
+                    self.copy(2);
+                }
             }
             [b'A' | b'Z' | b'z' | b'G' | b'K' | b'b' | b'B', ..] if self.class_depth == 0 => self.assertion(2),
             [b'y' | b'Y' | 0x80.., ..] => _ = self.take(1),
             _ => self.copy(2),
         }
         Ok(())
+    }
+
+    /// Takes the `\p{…}` or `\P{…}` that comes next, if it names an age.
+    fn age_property(&mut self) -> Option<()> {
+        let end = self.rest.iter().position(|&byte| byte == b'}').filter(|_| self.for_unicode)?;
+        let name = str::from_utf8(&self.rest[3..end]).ok()?.to_ascii_lowercase().replace([' ', '_', '-'], "");
+        let members = super::age::class_members(name.strip_prefix('^').unwrap_or(&name).strip_prefix("age=")?)?;
+        let negation = if (self.rest[1] == b'P') != name.starts_with('^') { "^" } else { "" };
+        self.take(end + 1);
+        self.emit(format!("[{negation}{members}]"));
+        Some(())
     }
 
     fn ascii_class(&mut self, letter: u8) -> Result<()> {
@@ -367,6 +400,26 @@ impl<'a> Translator<'a> {
         self.emit(character.encode_utf8(&mut [0; 4]));
         self.fix_encoding(Encoding::UTF_8, "UTF-8 character in non UTF-8 regexp")
     }
+}
+
+/// The fewest characters that a translated pattern matches, if it is only a choice between runs of single characters.
+fn shortest_match(mut rest: &[u8], encoding: Encoding) -> Option<usize> {
+    let (mut shortest, mut length) = (usize::MAX, 0);
+    while !rest.is_empty() {
+        let width = match rest {
+            [b'|', ..] => {
+                (shortest, length, rest) = (shortest.min(length), 0, &rest[1..]);
+                continue;
+            }
+            [b'(', b'?', b'W' | b'D' | b'S', b':', b'\\', _, b')', ..] => 7,
+            [b'\\', b'x', b'{', ..] => rest.iter().position(|&byte| byte == b'}')? + 1,
+            [b'\\', next, ..] if next.is_ascii_punctuation() || b"hHnrtfvae ".contains(next) => 2,
+            [b'\\' | b'(' | b'[' | b'{' | b'*' | b'+' | b'?' | b'^' | b'$', ..] => return None,
+            _ => char_width(encoding, rest),
+        };
+        (length, rest) = (length + 1, rest.get(width..)?);
+    }
+    Some(shortest.min(length))
 }
 
 /// The byte that a backslash and this letter stand for.

@@ -3,18 +3,21 @@
 use crate::Collection;
 
 const MIN_NURSERY: usize = 3 << 20;
-const MIN_MAJOR_THRESHOLD: usize = 16 << 20;
+const MIN_MAJOR_THRESHOLD: usize = 8 << 20;
+/// By how many quarters the old generation may come to grow between major collections.
+const MOST_QUARTERS: usize = 4;
 
 pub(crate) struct Policy {
     young_bytes: usize,
     external_since_major: usize,
     /// The size of the old generation at which the next collection is a major one.
     major_threshold: usize,
+    majors: usize,
 }
 
 impl Default for Policy {
     fn default() -> Policy {
-        Policy { young_bytes: 0, external_since_major: 0, major_threshold: MIN_MAJOR_THRESHOLD }
+        Policy { young_bytes: 0, external_since_major: 0, major_threshold: MIN_MAJOR_THRESHOLD, majors: 0 }
     }
 }
 
@@ -52,7 +55,10 @@ impl Policy {
         self.young_bytes = 0;
         if kind == Collection::Major {
             self.external_since_major = 0;
-            self.major_threshold = MIN_MAJOR_THRESHOLD.max(old_bytes + old_bytes / 4);
+            // A program that keeps needing them trades more memory for fewer.
+            self.majors += 1;
+            let growth = old_bytes.max(MIN_MAJOR_THRESHOLD) / 4 * self.majors.div_ceil(3).min(MOST_QUARTERS);
+            self.major_threshold = MIN_MAJOR_THRESHOLD.max(old_bytes + growth);
         }
     }
 

@@ -34,6 +34,7 @@ impl Vm {
         class.data().chain.borrow_mut().push(class);
         class.data().superclass.set(superclass);
         if let Some(superclass) = superclass {
+            superclass.data().has_heirs.set(true);
             class.data().allocator.set(superclass.data().allocator.get());
             if !class.is_singleton() {
                 superclass.data().subclasses.borrow_mut().push(class);
@@ -82,7 +83,10 @@ impl Vm {
         class.data().allocator.set(superclass.data().allocator.get());
         superclass.data().subclasses.borrow_mut().push(class);
         metaclass.data().superclass.set(Some(super_metaclass));
-        self.ancestors_added([superclass.ancestors(), super_metaclass.ancestors()].concat());
+        for (heir, parent) in [(class, superclass), (metaclass, super_metaclass)] {
+            parent.data().has_heirs.set(true);
+            self.ancestors_added(heir, parent.ancestors());
+        }
     }
 
     /// An anonymous module that is an instance of `class`.
@@ -197,14 +201,14 @@ impl Vm {
         for host in includers.into_iter().chain([target]) {
             splice_chain(host, target, &added, prepend);
         }
-        self.ancestors_added(added);
+        self.ancestors_added(target, added);
     }
 
     /// Flushes whatever these modules may now answer.
-    fn ancestors_added(&mut self, added: Vec<Class>) {
+    fn ancestors_added(&mut self, heir: Class, added: Vec<Class>) {
         for module in added {
             for name in module.method_names() {
-                self.method_changed(name);
+                self.method_changed_in(heir, name);
             }
             for name in module.constant_names() {
                 self.constant_changed(name);

@@ -204,6 +204,8 @@ impl Vm {
         if let Some(refined) = from.owner.data().refined.get() {
             return self.find_method(refined, from.name);
         }
+        // This lookup is what tells a later change that something may depend on the class.
+        self.find_method(class, from.name);
         let ancestors = class.ancestors();
         let mut places = ancestors.iter().enumerate().filter(|(_, module)| **module == from.owner);
         // A module's method may be bound to an object that does not include the module.
@@ -235,7 +237,7 @@ impl Vm {
         if class.data().refined.get().is_some() {
             self.names.entry(method.name).is_refined = true;
         }
-        self.method_changed(method.name);
+        self.method_changed_in(class, method.name);
     }
 
     /// Hides any inherited method of this name, without checks or hooks.
@@ -397,6 +399,16 @@ impl Vm {
             self.reset_sites(name);
         }
         self.notify_jit(Change::Method(name));
+    }
+
+    /// As [`Vm::method_changed`], for a change to one class. Most are to a new one, which no cache can know about.
+    pub(super) fn method_changed_in(&mut self, class: Class, name: Symbol) {
+        let is_inherited = class.data().has_heirs.get() || !class.data().includers.borrow().is_empty();
+        if is_inherited
+            || self.names.existing(name).is_some_and(|info| info.is_refined || info.lookups.contains_key(&class))
+        {
+            self.method_changed(name);
+        }
     }
 
     pub(crate) fn reset_sites(&mut self, name: Symbol) {

@@ -43,6 +43,8 @@ pub struct ClassData {
     /// Prepended modules, the class itself, then included modules. The superclass's chain follows it in a lookup.
     pub chain: RefCell<Vec<Class>>,
     pub subclasses: RefCell<Vec<Class>>,
+    /// Whether it is the superclass of any class, singleton classes included.
+    has_heirs: Cell<bool>,
     /// The classes and modules that have this module in their chain.
     pub includers: RefCell<Vec<Class>>,
     /// For a refinement, the class that it refines.

@@ -6,12 +6,12 @@ const CHANNELS: &str = "\
 class Pulse; def sample = 1; end
 class Noise; def sample = 2; end
 def mix(channel) = channel.sample + 1
-1000.times { mix(Pulse.new) }
-1000.times { mix(Noise.new) }
+5000.times { mix(Pulse.new) }
+5000.times { mix(Noise.new) }
 ";
 const HOT_LOOP: &str = "i = 0\ni += 1 while i < 100_000\nputs i\n";
 const UNWINDS: &str =
-    "def first_key(table)\n  table.each { |key, _| return key }\nend\n20_000.times { first_key({ a: 1 }) }\n";
+    "def swallow\n  yield\nensure\n  return 1\nend\ndef leave = swallow { break 2 }\n40_000.times { leave }\n";
 
 fn run(flags: &[&str], program: &str) -> Finished {
     Project::new(&[("main.rb", program)]).run(&[flags, &["main.rb"]].concat())
@@ -63,7 +63,7 @@ fn log_tells_objects_of_one_class_apart() {
         def read(point) = point.x
         one, other = Point.new, Point.new
         one.x = other.x = other.y = 1
-        1000.times { read(one) }
+        5000.times { read(one) }
         read(other)";
     run(&["--jit-log", "--jit-threshold=20"], program).says(&["receiver was Point, but with @y, which the expected"]);
 }
@@ -153,9 +153,21 @@ fn check_leaves_a_healthy_programs_status() {
 }
 
 #[test]
+fn no_spelling_of_a_call_allocates_or_keeps_exiting() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../bench/spellings/spellings.rb");
+    let finished = Project::new(&[]).run(&["--jit-check", "--jit-stats=json", script, "100000"]);
+    let stats: serde_json::Value = serde_json::from_str(&finished.has_status(0).stderr).unwrap();
+    assert!(stats["exits"].as_u64().unwrap() < 1000, "{stats}");
+    assert!(finished.stdout.lines().count() > 20);
+    for line in finished.stdout.lines() {
+        assert!(line.ends_with("\t0\t8135504"), "{line}");
+    }
+}
+
+#[test]
 fn check_fails_when_a_site_keeps_exiting() {
     (run(&["--jit-check"], &format!("{UNWINDS}exit 7")).has_status(3))
-        .says(&["first_key at main.rb:2:25: keeps exiting", "passed an ensure clause"]);
+        .says(&["leave at main.rb:6:23: keeps exiting", "passed an ensure clause"]);
 }
 
 #[test]

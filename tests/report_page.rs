@@ -47,7 +47,7 @@ def mix(left, right)
   product = left * right
   product ^ right
 end
-1000.times { |n| mix(n, n) }
+5000.times { |n| mix(n, n) }
 # </script><!--<script><img src=x onerror=alert(1)>
 3.times { mix(2**80, 1) }
 ";

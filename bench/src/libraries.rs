@@ -1,5 +1,6 @@
 //! The drivers in `bench/libraries/`, each of which gives one library a job.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::{env, fs};
 
@@ -16,22 +17,30 @@ const DEBIAN_LIBRARIES: &str = "gems/usr/lib/ruby/vendor_ruby";
 /// A driver whose library does not come with CRuby has this line, which names its gem.
 const NEEDS: &str = "# gem: ";
 
+/// The variables through which any Ruby finds CRuby's libraries and the unpacked gems.
+pub fn environment(peers: Option<&Path>) -> Result<Vec<(&'static str, OsString)>> {
+    let mut environment = Ruby::cruby()?.library_variables()?;
+    if let Some(peers) = peers.map(std::path::absolute).transpose()? {
+        // An empty last entry keeps RubyGems' own folders.
+        let inherited = env::var_os("GEM_PATH").unwrap_or_default();
+        environment.push((
+            "GEM_PATH",
+            env::join_paths([peers.join(DEBIAN_GEMS)].into_iter().chain(env::split_paths(&inherited)))?,
+        ));
+        environment.push(("RUBYLIB", peers.join(DEBIAN_LIBRARIES).into()));
+    }
+    Ok(environment)
+}
+
 pub fn workloads(peers: Option<&Path>, skipped: &mut Vec<String>) -> Result<Vec<Workload>> {
-    let mut environment = match Ruby::cruby().and_then(|cruby| cruby.library_variables()) {
+    let environment = match environment(peers) {
         Ok(variables) => variables,
         Err(error) => {
             skipped.push(format!("libraries: {error}"));
             return Ok(Vec::new());
         }
     };
-    let peers = peers.map(std::path::absolute).transpose()?;
-    let gems = peers.as_ref().map(|peers| peers.join(DEBIAN_GEMS));
-    if let Some((peers, gems)) = peers.zip(gems.clone()) {
-        // An empty last entry keeps RubyGems' own folders.
-        let inherited = env::var_os("GEM_PATH").unwrap_or_default();
-        environment.push(("GEM_PATH", env::join_paths([gems].into_iter().chain(env::split_paths(&inherited)))?));
-        environment.push(("RUBYLIB", peers.join(DEBIAN_LIBRARIES).into()));
-    }
+    let gems = peers.map(|peers| peers.join(DEBIAN_GEMS));
     let specifications = gems.and_then(|gems| files(&gems.join("specifications"), "gemspec").ok()).unwrap_or_default();
     let is_unpacked = |gem: &str| {
         let is_its = |file: &Path| file.file_name()?.to_str()?.rsplit_once('-').map(|(name, _)| name == gem);

@@ -5,6 +5,8 @@ mod libraries;
 mod measure;
 mod operations;
 mod report;
+mod ruby_bench;
+mod spellings;
 mod workload;
 
 use std::num::NonZeroUsize;
@@ -23,7 +25,7 @@ use crate::workload::{Optcarrot, Workload};
 #[derive(Parser)]
 struct Options {
     /// Run only workloads whose names contain one of these: startup, programs/NAME, libraries/NAME, optcarrot/opt,
-    /// optcarrot/default, games/NAME. Or time core operations: operations, operations/FILTER
+    /// optcarrot/default, games/NAME, ruby-bench/NAME. Or one of: operations, operations/FILTER, spellings
     filters: Vec<String>,
     /// The binary to time [default: build the release binary]
     #[arg(long, env = "MONORUBY_EXE")]
@@ -67,6 +69,11 @@ fn main() -> Result<ExitCode> {
     if options.filters.iter().any(|filter| filter.starts_with("operations")) {
         return compare_operations(&options);
     }
+    if options.filters == ["spellings"] {
+        let monoruby = Ruby::new(&options.exe.clone().map_or_else(build_release, Ok)?, "")?;
+        let all_hold = spellings::compare(&Ruby::cruby()?.with(["--yjit"]), &monoruby)?;
+        return Ok(if all_hold { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+    }
     let scratch = tempfile::tempdir()?;
     let mut skipped = Vec::new();
     let workloads = workloads(&options, scratch.path(), &mut skipped)?;
@@ -81,6 +88,10 @@ fn main() -> Result<ExitCode> {
         match race(workload, &contestants, runs) {
             Ok(_) if options.check_frames => println!("{}: all {} frames match CRuby's", workload.name, options.frames),
             Ok(samples) => rows.push(Row::new(&workload.name, &samples)),
+            // A gem is missing, so CRuby cannot run it either.
+            Err(error) if workload.name.starts_with(ruby_bench::GROUP) && error.to_string() == contestants[0].name => {
+                skipped.push(format!("{}: CRuby cannot run it here", workload.name));
+            }
             Err(error) => {
                 println!("FAILED {}: {error:#}", workload.name);
                 code = ExitCode::FAILURE;
@@ -116,6 +127,7 @@ fn workloads(options: &Options, scratch: &Path, skipped: &mut Vec<String>) -> Re
         workloads.push(Workload::startup());
         workloads.extend(Workload::programs()?);
         workloads.extend(libraries::workloads(options.peers.as_deref(), skipped)?);
+        workloads.extend(ruby_bench::workloads(options.peers.as_deref(), skipped)?);
     }
     match options.optcarrot.clone().or(options.peers.as_ref().map(|peers| peers.join("optcarrot"))) {
         None => skipped.push("optcarrot: name a checkout with --optcarrot or PEERS".to_owned()),

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 
 #[derive(Clone, Copy)]
 pub struct Sample {
-    /// From start to exit, warm-up included.
-    pub seconds: f64,
+    /// From start to exit, warm-up included. A run that reports its warm time has repeated its job for a set time.
+    pub seconds: Option<f64>,
     pub peak_megabytes: f64,
     /// optcarrot's frames per second once warm.
     pub fps: Option<f64>,
@@ -31,6 +31,7 @@ pub fn measure(mut command: Command) -> Result<(Sample, String)> {
         Some((output, seconds)) => (output.to_owned(), Some(seconds.trim().parse()?)),
         None => (output, None),
     };
+    let seconds = warm_seconds.is_none().then_some(seconds);
     Ok((Sample { seconds, peak_megabytes: peak_kilobytes as f64 / 1024.0, fps, warm_seconds }, output))
 }
 

@@ -7,7 +7,7 @@ const RATIOS: [(&str, &str); 4] =
     [("monoruby", "ruby"), ("monoruby", "yjit"), ("monoruby", "other"), ("no-jit", "ruby")];
 
 /// Groups of workloads that get a row for their geometric mean.
-const AVERAGED_GROUPS: [&str; 3] = ["programs/", "libraries/", "games/"];
+const AVERAGED_GROUPS: [&str; 4] = ["programs/", "libraries/", "games/", crate::ruby_bench::GROUP];
 
 /// In a mean no ratio counts for more, so that one loop which the optimiser deletes cannot carry it.
 const RATIO_CAP: f64 = 20.0;
@@ -22,7 +22,7 @@ impl Row {
     pub fn new(name: &str, samples: &[Vec<Sample>]) -> Self {
         let medians = samples.iter().filter_map(|samples| {
             Some(Sample {
-                seconds: median(samples.iter().map(|sample| sample.seconds))?,
+                seconds: median(samples.iter().filter_map(|sample| sample.seconds)),
                 peak_megabytes: median(samples.iter().map(|sample| sample.peak_megabytes))?,
                 fps: median(samples.iter().filter_map(|sample| sample.fps)),
                 warm_seconds: median(samples.iter().filter_map(|sample| sample.warm_seconds)),
@@ -50,7 +50,7 @@ const MEASURES: [Measure; 4] = [
     Measure {
         title: "Whole process, ms",
         decimals: 1,
-        value: |it| Some(it.seconds * 1e3),
+        value: |it| Some(it.seconds? * 1e3),
         speedup: Some(|a, b| b / a),
     },
     Measure { title: "Frames per second", decimals: 0, value: |it| it.fps, speedup: Some(|a, b| a / b) },
@@ -118,7 +118,9 @@ mod tests {
 
     #[test]
     fn ratios_favour_the_faster_and_are_capped_in_the_mean() {
-        let run = |seconds, fps| vec![Sample { seconds, peak_megabytes: 10.0, fps: Some(fps), warm_seconds: None }];
+        let run = |seconds, fps| {
+            vec![Sample { seconds: Some(seconds), peak_megabytes: 10.0, fps: Some(fps), warm_seconds: None }]
+        };
         let rows = [
             Row::new("games/a", &[run(2.0, 100.0), run(1.0, 500.0)]),
             Row::new("games/b", &[run(8.0, 10.0), run(1.0, 900.0)]),

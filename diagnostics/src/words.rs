@@ -19,7 +19,7 @@ pub fn exit_kind(reason: Reason, is_valid: bool) -> &'static str {
         Reason::Overflow => "Integer overflow",
         Reason::Unusual => "unusual operand, such as an index out of range",
         Reason::Hoisted => "a check that was moved out of the loop failed",
-        Reason::Unwinding => "break or return passed an ensure clause, yours or a builtin's",
+        Reason::Unwinding => "break or return passed an ensure clause that does not go on",
         Reason::Interrupt => "signal, thread switch or finalizer",
         Reason::StackFull => "stack overflow",
         Reason::Outgrown => "hot enough for more inlining",

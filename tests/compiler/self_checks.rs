@@ -94,7 +94,8 @@ fn guard_without_an_exit() {
 fn virtual_closure_as_an_operand() {
     rejects("is virtual", |graph| {
         let (store, frame) = (element_store(graph).0, jitgen::ir::FrameId(0));
-        let closure = jitgen::ir::Closure { frame, code: graph.states.frame(frame).code, lambda: false };
+        let closure =
+            jitgen::ir::Closure { frame, code: graph.states.frame(frame).code, lambda: false, block: Graph::ENTRY };
         graph[store].args[2] = graph.add_node(Op::VirtualClosure(closure), &[], Type::OBJECT, graph[store].origin);
     });
 }
@@ -115,7 +116,7 @@ fn complaint_about(plant: impl FnOnce(&Graph, &mut Allocation)) -> Option<String
         Registers { general: &[0, 1, 2, 3, 4, 5, 6, 7], float: &[0], arguments: [1, 2, 3, 4, 5], result: 0 };
     let linkage = Linkage { first_site: 0, validity_flag: 0, exit_handler: 0, handler_argument: 0 };
     with_graph(SAMPLE, |_, graph| {
-        let function = lower(&graph, &Settings { first_site: 0, observer: None, stress_counter: 0 });
+        let function = lower(&graph, &Settings { first_site: 0, countdown: 0, observer: None, stress_counter: 0 });
         let mut allocation = allocate(&graph, &function, &registers, usize::MAX);
         plant(&graph, &mut allocation);
         let panic = catch_unwind(AssertUnwindSafe(|| emit(&graph, &function, &allocation, &registers, &linkage))).err();

@@ -32,23 +32,23 @@ fn strings() {
     check(
         r##"["a" "b", "c".freeze, "#{a} #@b", :"d#{e}", `f`, __FILE__]"##,
         expect![[r#"
-        Script <main>()
-           0  t0 = new_string "ab"
-           1  t1 = "c"
-           2  t2 = self.a() variable
-           3  t2 = stringify(t2)
-           4  t3 = ivar @b
-           5  t3 = stringify(t3)
-           6  t2 = interpolate("", t2, " ", t3)
-           7  t3 = self.e() variable
-           8  t3 = stringify(t3)
-           9  t3 = interpolate("d", t3)
-          10  t3 = intern(t3)
-          11  t4 = self.`("f") private
-          12  t5 = new_string "test.rb"
-          13  t6 = [t0, t1, t2, t3, t4, t5]
-          14  return t6
-    "#]],
+            Script <main>()
+               0  t0 = new_string "ab"
+               1  t1 = freeze_literal("c")
+               2  t2 = self.a() variable
+               3  t2 = stringify(t2)
+               4  t3 = ivar @b
+               5  t3 = stringify(t3)
+               6  t2 = interpolate("", t2, " ", t3)
+               7  t3 = self.e() variable
+               8  t3 = stringify(t3)
+               9  t3 = interpolate("d", t3)
+              10  t3 = intern(t3)
+              11  t4 = self.`("f") private
+              12  t5 = new_string "test.rb"
+              13  t6 = [t0, t1, t2, t3, t4, t5]
+              14  return t6
+        "#]],
     );
 }
 

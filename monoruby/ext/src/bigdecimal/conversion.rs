@@ -31,7 +31,10 @@ pub fn from_text(vm: &mut Vm, text: &[u8]) -> Result<Decimal> {
 fn from_string(vm: &mut Vm, text: RString) -> Result<Decimal> {
     match parse(text.as_bytes(vm)) {
         (decimal, true) => Ok(decimal),
-        _ if text.encoding().is_ascii_compatible() => Err(invalid_text_error(vm, &text.as_bytes(vm).to_vec())),
+        _ if text.encoding().is_ascii_compatible() => {
+            let bytes = text.as_bytes(vm).to_vec();
+            Err(invalid_text_error(vm, &bytes))
+        }
         _ => {
             let utf8 = RString::new(vm, "UTF-8").value();
             let text = vm.send(text.value(), sym!("encode"), &[utf8]).and_then(|it| vm.to_s(it))?;

@@ -176,7 +176,8 @@ fn load(vm: &mut Vm, _this: Value, data: RString) -> Result<Number> {
     let [b':', text @ ..] = &data[data.iter().take_while(|byte| byte.is_ascii_digit()).count()..] else {
         return Err(vm.type_error("load failed: invalid character in the marshaled string"));
     };
-    let decimal = super::conversion::from_text(vm, &text.to_vec())?;
+    let text = text.to_vec();
+    let decimal = super::conversion::from_text(vm, &text)?;
     finish(vm, decimal)
 }
 

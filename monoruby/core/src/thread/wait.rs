@@ -90,7 +90,11 @@ impl WaitList {
 
     /// Wakes those who are waiting now, even if a scheduler raises for one of them.
     pub fn wake_all(vm: &mut Vm, list: impl FindList) -> Result<()> {
-        (0..list(vm).0.len()).fold(Ok(()), |outcome, _| vm.ensure(|_| outcome, |vm| WaitList::wake_one(vm, &list)))
+        let mut outcome = Ok(());
+        for _ in 0..list(vm).0.len() {
+            outcome = vm.ensure(|_| outcome, |vm| WaitList::wake_one(vm, &list));
+        }
+        outcome
     }
 
     pub(super) fn living(&self, vm: &Vm) -> usize {

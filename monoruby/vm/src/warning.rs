@@ -24,8 +24,8 @@ impl NativeData for WarningCategories {}
 struct MethodNotes {
     /// Methods whose body has another name too, so that redefining them discards nothing.
     shared: HashSet<(Class, Symbol)>,
-    /// The address of each call site that was reported for a block, with the definition that it called.
-    ignored_blocks: HashSet<(usize, usize)>,
+    /// The definitions that have been reported for ignoring a block.
+    ignored_blocks: HashSet<usize>,
 }
 
 impl NativeData for MethodNotes {}
@@ -162,8 +162,7 @@ impl Vm {
         let Some((path, line)) = code.user_location().filter(|_| is_watched && !uses_block(code.function())) else {
             return Ok(());
         };
-        let call = (std::ptr::from_ref(site).addr(), method.definition_id());
-        if !self.state::<MethodNotes>().ignored_blocks.insert(call) {
+        if !self.state::<MethodNotes>().ignored_blocks.insert(method.definition_id()) {
             return Ok(());
         }
         // The block may be meant for another class's method of the same name.

@@ -117,13 +117,8 @@ class Time
     raise ArgumentError, "negative ndigits given" if digits < 0
     unit = Rational(1_000_000_000, 10**digits)
     rounded = __moved_to(yield(@nanoseconds / unit) * unit)
-    @kind == :local && rounded.to_i == to_i ? rounded.__send__(:__keep_zone, @offset, @zone, @dst) : rounded
-  end
-
-  # For a time in the same second as one whose zone was looked up under an earlier `TZ`.
-  def __keep_zone(offset, zone, dst)
-    @offset, @zone, @dst = offset, zone, dst
-    self
+    # Within one second the zone is the same, even if `TZ` has changed since it was looked up.
+    rounded.to_i == to_i ? Primitive.time_set_view(rounded, rounded.__nanoseconds, __view) : rounded
   end
 
   # An Integer or a Rational.

@@ -117,8 +117,9 @@ class Time
     raise ArgumentError, "negative ndigits given" if digits < 0
     unit = Rational(1_000_000_000, 10**digits)
     rounded = __moved_to(yield(@nanoseconds / unit) * unit)
-    # Within one second the zone is the same, even if `TZ` has changed since it was looked up.
-    rounded.to_i == to_i ? Primitive.time_set_view(rounded, rounded.__nanoseconds, __view) : rounded
+    # Unless rounding passes a change of offset, the zone stays the one that was looked up, whatever `TZ` is now.
+    return rounded unless __kind == :local && rounded.utc_offset == __moved_to(@nanoseconds).utc_offset
+    Primitive.time_set_view(rounded, rounded.__nanoseconds, __view)
   end
 
   # An Integer or a Rational.

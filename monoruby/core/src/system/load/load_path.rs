@@ -2,14 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use monoruby_vm::{Array, FromValue, NativeData, Result, Tracer, Value, Vm, sym};
 
-use super::expand;
 use super::installation::installation;
+use super::{expand, is_prefix};
 use crate::system::os::{FilePath, ruby_string};
 use crate::system::startup::run_deferred;
 
@@ -19,8 +18,8 @@ struct LoadPath {
     has_standard_library: bool,
     /// Whether Ruby code has seen the array.
     is_published: bool,
-    /// The last reading of the array, if all its entries were absolute.
-    expansion: Option<(Vec<OsString>, Rc<Folders>)>,
+    /// The last reading of the array, if all its entries were absolute strings.
+    expansion: Option<(Vec<Value>, Rc<Folders>)>,
     /// Folders that exist or never change, by their absolute entries.
     known: HashMap<PathBuf, Rc<Folder>>,
 }
@@ -28,6 +27,7 @@ struct LoadPath {
 impl NativeData for LoadPath {
     fn trace(&self, tracer: &mut Tracer) {
         self.array.into_iter().for_each(|array| tracer.mark(array));
+        self.expansion.iter().flat_map(|it| &it.0).for_each(|&entry| tracer.mark(entry));
     }
 }
 
@@ -115,23 +115,22 @@ pub fn add_standard_library(vm: &mut Vm) -> Result<bool> {
     Ok(true)
 }
 
-/// The folders that `$LOAD_PATH` names now. Programs change the array and its strings, so this compares them all.
+/// The folders that `$LOAD_PATH` names now. As in CRuby its strings are frozen here, so the same entries mean the same.
 pub fn folders(vm: &mut Vm) -> Result<Rc<Folders>> {
     let array = array(vm);
-    if let Some((texts, folders)) = vm.state::<LoadPath>().expansion.take() {
-        let is_same = |(entry, text): (Value, &OsString)| {
-            entry.as_string().is_some_and(|entry| entry.as_bytes(vm) == text.as_bytes())
-        };
-        if array.len() == texts.len() && array.iter().zip(&texts).all(is_same) {
-            vm.state::<LoadPath>().expansion = Some((texts, folders.clone()));
-            return Ok(folders);
-        }
+    if let Some((seen, folders)) = vm.state::<LoadPath>().expansion.take()
+        && seen.len() == array.len()
+        && is_prefix(&seen, array.as_slice(vm))
+    {
+        vm.state::<LoadPath>().expansion = Some((seen, folders.clone()));
+        return Ok(folders);
     }
+    let has_only_strings = array.iter().all(|entry| entry.as_string().is_some());
     let entries = array.iter().map(|entry| Ok(FilePath::from_value(vm, entry)?.0)).collect::<Result<Vec<_>>>()?;
     let in_order: Vec<_> = entries.iter().map(|entry| folder(vm, entry)).collect();
     let folders = Rc::new(Folders { paths: in_order.iter().map(|it| it.path.clone().into()).collect(), in_order });
-    if entries.iter().all(|entry| entry.is_absolute()) {
-        vm.state::<LoadPath>().expansion = Some((entries.into_iter().map(Into::into).collect(), folders.clone()));
+    if has_only_strings && entries.iter().all(|entry| entry.is_absolute()) {
+        vm.state::<LoadPath>().expansion = Some((array.iter().map(Value::freeze).collect(), folders.clone()));
     }
     Ok(folders)
 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use monoruby_vm::{Array, NativeData, RString, Result, Tracer, Value, Vm};
 
-use super::expand;
 use super::load_path::Folders;
+use super::{expand, is_prefix};
 use crate::system::os::{os_string, ruby_string};
 
 /// Former libraries that are part of the core.
@@ -57,7 +57,7 @@ fn namesakes<'vm>(vm: &'vm mut Vm, file: &Path) -> Result<&'vm [PathBuf]> {
     let array = array(vm)?;
     let mut features = std::mem::take(vm.state::<LoadedFeatures>());
     let entries = array.as_slice(vm);
-    if !entries.starts_with(&features.indexed) {
+    if !is_prefix(&features.indexed, entries) {
         features.indexed.clear();
         features.by_file_name.clear();
     }

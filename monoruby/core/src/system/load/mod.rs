@@ -45,6 +45,12 @@ fn expand(path: &Path) -> PathBuf {
     normalize(std::path::absolute(path).as_deref().unwrap_or(path))
 }
 
+/// Every `require` asks this of two long arrays. Without an early exit it becomes vector code.
+fn is_prefix(start: &[Value], whole: &[Value]) -> bool {
+    let differences = start.iter().zip(whole).fold(0, |bits, (one, other)| bits | one.bits() ^ other.bits());
+    start.len() <= whole.len() && differences == 0
+}
+
 /// Fixes where a file is, so that `require_relative` and `__dir__` in it do not follow a later `Dir.chdir`.
 pub(super) fn note_folder(vm: &mut Vm, name: &str) {
     if let Ok(path) = Path::new(name).canonicalize() {

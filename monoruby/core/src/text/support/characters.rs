@@ -31,6 +31,12 @@ fn is_valid_utf8(string: RString) -> bool {
     string.encoding().scheme() == Scheme::Utf8 && string.code_range() != CodeRange::Broken
 }
 
+/// Programs such as the parser gem convert to it so that indexing takes constant time.
+#[inline]
+fn is_utf32(string: RString) -> bool {
+    string.encoding().unit_width() == 4
+}
+
 #[inline]
 fn starts_utf8_char(byte: u8) -> bool {
     byte as i8 >= -0x40
@@ -55,6 +61,8 @@ pub fn byte_to_char(vm: &Vm, string: RString, offset: usize) -> usize {
         bytes.len()
     } else if is_valid_utf8(string) {
         count_utf8_chars(bytes)
+    } else if is_utf32(string) {
+        bytes.len().div_ceil(4)
     } else {
         characters(string.encoding(), bytes).count()
     }
@@ -85,6 +93,9 @@ pub fn skip_chars(vm: &Vm, string: RString, mut offset: usize, mut count: usize)
         }
         let mut starts = (offset..=bytes.len()).filter(|&at| bytes.get(at).is_none_or(|&it| starts_utf8_char(it)));
         return starts.nth(count);
+    }
+    if is_utf32(string) {
+        return (count <= (bytes.len() - offset).div_ceil(4)).then(|| bytes.len().min(offset + count * 4));
     }
     let mut characters = characters(string.encoding(), &bytes[offset..]);
     (0..count).try_fold(offset, |offset, _| Some(offset + characters.next()?.len()))

@@ -141,26 +141,42 @@ fn try_convert(vm: &mut Vm, _: Value, value: Value) -> Result<Option<Native<Rege
 }
 
 /// A Symbol's name, or a String through `to_str`.
+#[inline]
 pub(super) fn text_operand(vm: &mut Vm, value: Value) -> Result<RString> {
     match value.as_symbol() {
-        Some(symbol) => Ok(RString::from_static(vm, symbol.bytes(), symbol.encoding())),
+        Some(symbol) => Ok(RString::from_symbol(vm, symbol)),
         None => RString::from_value(vm, value),
     }
 }
 
+/// The letter that follows a backslash to stand for each byte, or 0 if the byte stands for itself.
+const QUOTED_AS: [u8; 256] = {
+    let (special, letters) = (b"\t\n\x0b\x0c\r[]{}()|-*.\\?+^$# ", b"tnvfr[]{}()|-*.\\?+^$# ");
+    let (mut table, mut at) = ([0; 256], 0);
+    while at < special.len() {
+        table[special[at] as usize] = letters[at];
+        at += 1;
+    }
+    table
+};
+
 pub(super) fn quote(vm: &mut Vm, text: RString) -> Result<RString> {
     let encoding = if text.is_ascii() { Encoding::US_ASCII } else { text.encoding() };
-    let mut quoted = Vec::with_capacity(text.len());
-    for character in characters(encoding, text.as_bytes(vm)) {
-        let letter = match decode_char(encoding, character).and_then(|(code, _)| u8::try_from(code).ok()) {
-            Some(control @ b'\t'..=b'\r') => b"tnvfr"[usize::from(control - b'\t')],
-            Some(byte) if b"[]{}()|-*.\\?+^$# ".contains(&byte) => byte,
-            _ => {
-                quoted.extend_from_slice(character);
-                continue;
+    let mut quoted = Vec::with_capacity(2 * text.len());
+    if encoding.is_single_byte() || encoding == Encoding::UTF_8 {
+        for &byte in text.as_bytes(vm) {
+            match QUOTED_AS[usize::from(byte)] {
+                0 => quoted.push(byte),
+                letter => quoted.extend_from_slice(&[b'\\', letter]),
             }
-        };
-        quoted.extend_from_slice(&recode(&[b'\\', letter], Encoding::US_ASCII, encoding));
+        }
+        return RString::from_bytes(vm, &quoted, encoding);
+    }
+    for character in characters(encoding, text.as_bytes(vm)) {
+        match decode_char(encoding, character).and_then(|(code, _)| QUOTED_AS.get(code as usize)) {
+            None | Some(0) => quoted.extend_from_slice(character),
+            Some(&letter) => quoted.extend_from_slice(&recode(&[b'\\', letter], Encoding::US_ASCII, encoding)),
+        }
     }
     RString::from_bytes(vm, &quoted, encoding)
 }

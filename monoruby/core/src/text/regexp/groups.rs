@@ -11,6 +11,7 @@ const UNMATCHED: (usize, usize) = (usize::MAX, usize::MAX);
 pub(super) struct Groups(SmallVec<[(usize, usize); 6]>);
 
 impl Clone for Groups {
+    #[inline]
     fn clone(&self) -> Groups {
         Groups(SmallVec::from_slice(&self.0))
     }
@@ -21,6 +22,7 @@ impl Clone for Groups {
 }
 
 impl Groups {
+    #[inline]
     pub fn assign(&mut self, spans: impl IntoIterator<Item = Option<Range<usize>>>) {
         self.0.clear();
         for span in spans {
@@ -28,14 +30,17 @@ impl Groups {
         }
     }
 
+    #[inline]
     pub fn count(&self) -> usize {
         self.0.len()
     }
 
+    #[inline]
     pub fn get(&self, number: usize) -> Option<Range<usize>> {
         self.0.get(number).filter(|&&span| span != UNMATCHED).map(|&(start, end)| start..end)
     }
 
+    #[inline]
     pub fn whole(&self) -> Range<usize> {
         self.get(0).unwrap_or_default()
     }

@@ -6,7 +6,7 @@ use super::construct::text_operand;
 use super::groups::Groups;
 use super::is_regexp;
 use super::needle::{Needle, regexp_or_string};
-use crate::text::support::{byte_to_char, char_count, char_to_byte, is_char_boundary};
+use crate::text::support::{byte_to_char, char_count, char_to_byte, has_prefix, is_char_boundary};
 
 type Search = fn(&Needle, &mut Vm, RString, usize, &mut Groups) -> Result<Option<usize>>;
 
@@ -123,6 +123,12 @@ fn rpartition(vm: &mut Vm, this: RString, pattern: Value) -> Result<Array> {
 fn starts_with(vm: &mut Vm, this: Value, prefixes: &[Value]) -> Result<bool> {
     let (this, mut groups) = (text_operand(vm, this)?, Groups::default());
     for &prefix in prefixes {
+        if let Some(text) = prefix.as_string().filter(|text| text.encoding() == this.encoding()) {
+            if has_prefix(vm, this, text) {
+                return Ok(true);
+            }
+            continue;
+        }
         let needle = Needle::new(vm, prefix, this)?;
         let found = needle.find_prefix(vm, this, &mut groups)?;
         if needle.is_regexp() {

@@ -4,19 +4,18 @@
 //! it meets. Every String method searches through a [`needle::Needle`], which is a Regexp or a plain String.
 
 mod age;
-mod automaton;
 mod construct;
 mod display;
 mod groups;
 mod last_match;
 mod locate;
 mod match_data;
+mod matcher;
 mod matching;
 mod needle;
 mod oniguruma;
 mod pattern;
 mod program;
-mod regular;
 mod scanning;
 mod split;
 mod substitute;
@@ -66,6 +65,7 @@ struct State {
 
 impl NativeData for State {}
 
+#[inline]
 fn classes(vm: &mut Vm) -> Classes {
     vm.state::<State>().classes.expect("`define` runs before any Ruby code")
 }
@@ -90,6 +90,7 @@ pub(super) fn define(vm: &mut Vm) {
     last_match::define(vm);
 }
 
+#[inline]
 fn pattern_of(vm: &mut Vm, regexp: Native<Regexp>) -> Result<Rc<Pattern>> {
     regexp.get(vm).pattern.clone().ok_or_else(|| vm.type_error("uninitialized Regexp"))
 }

@@ -13,7 +13,7 @@ use super::match_data::MatchData;
 use super::oniguruma::Start;
 use super::program::Program;
 use super::{Regexp, pattern_of, timeout};
-use crate::text::support::{char_start, compatible_encoding, find_bytes, is_char_boundary};
+use crate::text::support::{char_start, compatible_encoding, find_bytes, has_prefix, is_char_boundary};
 
 pub(super) enum Needle {
     Text(RString),
@@ -31,6 +31,7 @@ pub(super) fn regexp_or_string(vm: &mut Vm, pattern: Value) -> Result<Value> {
 
 impl Needle {
     /// Anything but a Regexp is converted by `to_str`.
+    #[inline]
     pub fn new(vm: &mut Vm, pattern: Value, subject: RString) -> Result<Needle> {
         let Some(regexp) = pattern.as_native::<Regexp>() else {
             let text = vm.convert(pattern, Conversion::TO_STR)?;
@@ -82,9 +83,7 @@ impl Needle {
     /// Whether a match starts the subject.
     pub fn find_prefix(&self, vm: &mut Vm, subject: RString, groups: &mut Groups) -> Result<bool> {
         match self {
-            Needle::Text(text) => {
-                Ok(subject.as_bytes(vm).starts_with(text.as_bytes(vm)) && is_char_boundary(vm, subject, text.len()))
-            }
+            Needle::Text(text) => Ok(has_prefix(vm, subject, *text)),
             Needle::Regexp { program, timeout, .. } => {
                 Ok(timeout::run(vm, program, subject, Start::At(0), *timeout, groups)?.is_some())
             }

@@ -19,8 +19,17 @@ pub(super) const MAX_TEXT: usize = c_int::MAX as usize;
 const MAX_NESTING: u32 = 1000;
 
 /// How Oniguruma reads characters.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Charset(sys::OnigEncoding);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Flags {
+    pub ignore_case: bool,
+    pub multiline: bool,
+}
+
+/// Each name with its groups, in order of first appearance.
+pub(super) type Names = Vec<(Vec<u8>, Vec<usize>)>;
 
 impl Charset {
     pub fn bytes() -> Charset {
@@ -29,6 +38,11 @@ impl Charset {
 
     pub fn utf8() -> Charset {
         Charset(&raw mut sys::OnigEncodingUTF8)
+    }
+
+    pub fn is_single_byte(self) -> bool {
+        // SAFETY: it points to one of Oniguruma's static tables.
+        unsafe { (*self.0).max_enc_len == 1 }
     }
 
     pub fn of(encoding: Encoding) -> Option<Charset> {
@@ -131,9 +145,9 @@ pub(super) struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(pattern: &[u8], charset: Charset, ignore_case: bool, multiline: bool) -> Result<Compiled, String> {
-        let options = if ignore_case { sys::ONIG_OPTION_IGNORECASE } else { 0 }
-            | if multiline { sys::ONIG_OPTION_MULTILINE } else { 0 };
+    pub fn new(pattern: &[u8], charset: Charset, flags: Flags) -> Result<Compiled, String> {
+        let options = if flags.ignore_case { sys::ONIG_OPTION_IGNORECASE } else { 0 }
+            | if flags.multiline { sys::ONIG_OPTION_MULTILINE } else { 0 };
         let mut regex = null_mut();
         let mut detail = sys::OnigErrorInfo { enc: null_mut(), par: null_mut(), par_end: null_mut() };
         let (bounds, syntax) = (pattern.as_ptr_range(), (&raw const *SYNTAX).cast_mut());
@@ -148,9 +162,7 @@ impl Compiled {
         Ok(Compiled { regex, region: unsafe { sys::onig_region_new() }, warnings })
     }
 
-    /// Each name with its groups, in order of first appearance.
-    pub fn names(&self) -> Vec<(Vec<u8>, Vec<usize>)> {
-        type Names = Vec<(Vec<u8>, Vec<usize>)>;
+    pub fn names(&self) -> Names {
         unsafe extern "C" fn collect(
             start: *const u8,
             end: *const u8,

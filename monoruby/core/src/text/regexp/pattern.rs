@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use monoruby_vm::{CodeRange, Encoding, RString, Result, Vm};
 
-use super::oniguruma::Charset;
+use super::oniguruma::{Charset, Names};
 use super::program::Program;
 use super::translate::{Translation, translate};
 use super::{State, classes, display};
@@ -40,8 +40,7 @@ pub(super) struct Pattern {
     pub source: Box<[u8]>,
     pub encoding: Encoding,
     pub options: u8,
-    /// Each name with its groups, in order of first appearance.
-    pub names: Vec<(Vec<u8>, Vec<usize>)>,
+    pub names: Names,
     /// What escaped bytes in the source are read as.
     source_encoding: Encoding,
     /// For ASCII text if the encoding is not fixed, and otherwise for that encoding.
@@ -115,7 +114,7 @@ impl Pattern {
         self.options & FIXED_ENCODING != 0
     }
 
-    /// Whether every search takes linear time. UTF-8 is the hardest case of the encodings that automata read.
+    /// Whether every search takes linear time. UTF-8 is the hardest case of the encodings that the matcher reads.
     pub fn is_linear(&self) -> bool {
         if self.is_fixed() {
             return self.usual.is_linear();
@@ -128,7 +127,15 @@ impl Pattern {
     }
 
     /// The compilation that can search `subject`. Raises if the encodings clash or the subject is broken.
+    #[inline]
     pub fn program_for(&self, vm: &mut Vm, subject: RString) -> Result<Rc<Program>> {
+        if subject.known_code_range() == CodeRange::Ascii && self.encoding.is_ascii_compatible() {
+            return Ok(self.usual.clone());
+        }
+        self.program_for_any(vm, subject)
+    }
+
+    fn program_for_any(&self, vm: &mut Vm, subject: RString) -> Result<Rc<Program>> {
         // The warning runs Ruby code, so it comes before the subject is checked.
         if self.options & (NO_ENCODING | FIXED_ENCODING) == NO_ENCODING
             && subject.encoding() != Encoding::BINARY

@@ -101,6 +101,7 @@ impl Vm {
     }
 
     /// For short stretches that hold values in Rust's heap and call no Ruby code.
+    #[inline]
     pub fn without_collection<R>(&mut self, work: impl FnOnce(&mut Vm) -> R) -> R {
         self.roots.pauses += 1;
         let result = work(self);
@@ -108,6 +109,7 @@ impl Vm {
         result
     }
 
+    #[inline]
     pub(crate) fn collect_if_wanted(&mut self) {
         if let Some(collection) = self.heap.wants_collection().filter(|_| !self.collection_disabled) {
             self.collect(if self.major_collection_disabled { Collection::Minor } else { collection });
@@ -147,7 +149,7 @@ impl Client for Collector {
         let tracer = &mut Tracer::Collector(tracer);
         vm.roots.permanent[already_old..].iter().for_each(|&value| tracer.mark(value));
         vm.globals.trace(tracer);
-        vm.extensions.values().for_each(|state| state.trace(tracer));
+        vm.states.trace(tracer);
         vm.trace_stacks(self.stack_top, tracer);
         if let Some(jit) = vm.jit {
             jit.trace(tracer);
@@ -170,10 +172,11 @@ impl Client for Collector {
     }
 
     fn finalize(&mut self, cell: NonNull<u8>) {
+        let cell = cell.cast::<NativeCell>();
         // SAFETY: the cell is a dead NativeCell, finalised once.
-        let cell = unsafe { cell.cast::<NativeCell>().as_ref() };
-        debug_assert!(cell.header.shape.kind() != Kind::Class, "classes are permanent");
-        // SAFETY: the data came from a Box.
-        drop(unsafe { Box::from_raw(cell.data) });
+        unsafe {
+            debug_assert!(cell.as_ref().header.shape.kind() != Kind::Class, "classes are permanent");
+            NativeCell::drop_data(cell);
+        }
     }
 }

@@ -30,6 +30,7 @@ mod scope;
 mod shape;
 mod shape_table;
 mod site;
+mod states;
 mod symbol;
 mod tracing;
 mod value;

@@ -5,14 +5,14 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
-use crate::Encoding;
+use crate::{CodeRange, Encoding};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(u32);
 
 type Spelling = (&'static [u8], Encoding);
 
-static SPELLINGS: boxcar::Vec<Spelling> = boxcar::Vec::new();
+static SPELLINGS: boxcar::Vec<(Spelling, CodeRange)> = boxcar::Vec::new();
 static SYMBOLS: LazyLock<Mutex<HashMap<Spelling, Symbol>>> = LazyLock::new(|| Mutex::new(HashMap::with_capacity(3000)));
 
 /// The symbol for a string literal, interned once.
@@ -50,7 +50,7 @@ impl Symbol {
         copy.try_reserve_exact(name.len()).unwrap_or_else(|_| crate::out_of_memory());
         copy.extend_from_slice(name);
         let spelling: Spelling = (copy.leak(), encoding);
-        let symbol = Symbol(SPELLINGS.push(spelling) as u32);
+        let symbol = Symbol(SPELLINGS.push((spelling, encoding.scan(name))) as u32);
         symbols.insert(spelling, symbol);
         symbol
     }
@@ -71,11 +71,16 @@ impl Symbol {
 
     #[inline]
     pub fn bytes(self) -> &'static [u8] {
-        SPELLINGS[self.index()].0
+        SPELLINGS[self.index()].0.0
     }
 
     #[inline]
     pub fn encoding(self) -> Encoding {
+        SPELLINGS[self.index()].0.1
+    }
+
+    #[inline]
+    pub fn code_range(self) -> CodeRange {
         SPELLINGS[self.index()].1
     }
 }

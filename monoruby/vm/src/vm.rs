@@ -1,6 +1,5 @@
 //! The state of one Ruby program.
 
-use std::any::{Any, TypeId};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hashbrown::{HashMap, HashSet};
@@ -11,9 +10,10 @@ use crate::class::NameTable;
 use crate::fiber::NativeStack;
 use crate::gc::Roots;
 use crate::globals::Globals;
+use crate::states::States;
 use crate::{
-    Class, CoreClasses, Encoding, EntryStub, Fiber, Jit, Method, Native, NativeData, Proc, RString, Result, Shapes,
-    Stacks, Symbol, Unwind, Value,
+    Class, CoreClasses, Encoding, EntryStub, Fiber, Jit, Method, Native, Proc, RString, Result, Shapes, Stacks, Symbol,
+    Unwind, Value,
 };
 
 /// Compiled code reaches the public fields by their offsets. The collector scans all that come before `heap`.
@@ -64,9 +64,9 @@ pub struct Vm {
     pub(crate) object_ids: HashMap<Value, i64>,
     pub(crate) last_object_id: i64,
     pub(crate) recursions: HashSet<(Value, Symbol, Value, Value)>,
-    pub(crate) extensions: HashMap<TypeId, Box<dyn NativeData>>,
     pub(crate) tracing: crate::tracing::Tracing,
     pub coverage: Option<crate::Coverage>,
+    pub(crate) states: States,
 
     /// Weak.
     pub(crate) fibers: Vec<Native<Fiber>>,
@@ -114,9 +114,9 @@ impl Vm {
             object_ids: HashMap::new(),
             last_object_id: 0,
             recursions: HashSet::new(),
-            extensions: HashMap::new(),
             tracing: Default::default(),
             coverage: None,
+            states: States::default(),
             fibers: Vec::new(),
             fibers_that_ran: Vec::new(),
             stack_pool: Vec::new(),
@@ -132,13 +132,6 @@ impl Vm {
         });
         vm.add_weak_sweeper(|vm, is_live| vm.fibers.retain(|fiber| is_live(fiber.value())));
         Ok(vm)
-    }
-
-    /// State that a library keeps for this VM, made on first use. It is a root, and needs no write barrier.
-    pub fn state<T: NativeData + Default>(&mut self) -> &mut T {
-        let state: &mut dyn Any =
-            &mut **self.extensions.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
-        state.downcast_mut().expect("states are kept under their own type")
     }
 
     #[inline]

@@ -2,14 +2,15 @@
 
 use monoruby_vm::{CodeRange, Encoding, RString, Result, Symbol, Value, Vm, primitive, ruby_method, sym};
 
-use super::support::{append, append_ascii};
+use super::support::{append, append_ascii, append_bytes};
 
 /// Leaves fixnums and symbols for `interpolate` to write in place, unless their `to_s` has been redefined.
 #[primitive(intrinsic = Stringify)]
 fn stringify(vm: &mut Vm, value: Value) -> Result<Value> {
-    if value.as_string().is_none()
-        && let Some(refined) = vm.refined_method_of(value, sym!("to_s"))
-    {
+    if value.as_string().is_some() {
+        return Ok(value);
+    }
+    if let Some(refined) = vm.refined_method_of(value, sym!("to_s")) {
         let text = vm.invoke(refined, value, &monoruby_vm::Args::new(&[]))?;
         return Ok(text.as_string().unwrap_or_else(|| RString::new(vm, &vm.default_to_s(value))).value());
     }
@@ -48,10 +49,10 @@ fn interpolate(vm: &mut Vm, parts: &[Value]) -> Result<RString> {
         } else if let Some(number) = part.as_fixnum() {
             append_ascii(vm, result, itoa::Buffer::new().format(number))?;
         } else if let Some(symbol) = part.as_symbol() {
-            if let (Encoding::US_ASCII, Ok(name)) = (symbol.encoding(), str::from_utf8(symbol.bytes())) {
-                append_ascii(vm, result, name)?;
+            if symbol.code_range() == CodeRange::Ascii && result.encoding().is_ascii_compatible() {
+                append_bytes(vm, result, symbol.bytes(), CodeRange::Ascii)?;
             } else {
-                let name = RString::from_static(vm, symbol.bytes(), symbol.encoding());
+                let name = RString::from_symbol(vm, symbol);
                 append(vm, result, name)?;
             }
         }

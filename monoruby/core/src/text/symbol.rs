@@ -1,6 +1,6 @@
 //! The Symbol class. Most of its methods are String's, applied to the name.
 
-use monoruby_vm::{Array, CodeRange, Encoding, Proc, RString, Result, Symbol, Value, Vm, ruby_method};
+use monoruby_vm::{Array, CodeRange, Encoding, NativeData, Proc, RString, Result, Symbol, Value, Vm, ruby_method};
 
 use super::string;
 use super::string::inspect::{inspect as inspect_string, inspect_encoding, is_printable};
@@ -16,16 +16,24 @@ fn chilled_name(vm: &mut Vm, this: Symbol) -> RString {
 }
 
 pub(crate) fn to_s(vm: &mut Vm, this: Symbol) -> RString {
-    let name = RString::from_static(vm, this.bytes(), this.encoding());
-    if this.encoding() == Encoding::US_ASCII && this.bytes().is_ascii() {
-        name.set_code_range(CodeRange::Ascii);
-    }
-    name
+    RString::from_symbol(vm, this)
 }
+
+/// What `name` has returned, by symbol. String literals keep these alive.
+#[derive(Default)]
+struct Names(Vec<Option<RString>>);
+
+impl NativeData for Names {}
 
 #[ruby_method("Symbol", "name")]
 fn name(vm: &mut Vm, this: Symbol) -> RString {
-    vm.string_literal(this.bytes(), this.encoding())
+    if let Some(&Some(name)) = vm.state::<Names>().0.get(this.index()) {
+        return name;
+    }
+    let name = vm.string_literal(this.bytes(), this.encoding());
+    let names = &mut vm.state::<Names>().0;
+    names.resize(names.len().max(this.index() + 1), None);
+    *names[this.index()].insert(name)
 }
 
 #[ruby_method("Symbol", "to_sym", "intern", intrinsic = Itself)]
@@ -63,6 +71,9 @@ fn casecmp_equal(vm: &mut Vm, this: Symbol, other: Value) -> Result<Option<bool>
 
 #[ruby_method("Symbol", "length", "size")]
 fn length(vm: &mut Vm, this: Symbol) -> usize {
+    if this.code_range() == CodeRange::Ascii {
+        return this.bytes().len();
+    }
     let name = to_s(vm, this);
     char_count(vm, name)
 }

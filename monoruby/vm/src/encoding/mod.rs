@@ -60,7 +60,7 @@ impl Encoding {
 
     /// The name, and then the aliases.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        TABLE[usize::from(self.0)].0.split(' ')
+        TABLE[usize::from(self.0)].0.split_ascii_whitespace()
     }
 
     pub fn name(self) -> &'static str {
@@ -110,10 +110,12 @@ impl Encoding {
         self.scheme().measure(bytes)
     }
 
-    pub fn scan(self, mut bytes: &[u8]) -> CodeRange {
-        if self.is_ascii_compatible() && bytes.is_ascii() {
-            return CodeRange::Ascii;
-        }
+    #[inline]
+    pub fn scan(self, bytes: &[u8]) -> CodeRange {
+        if self.is_ascii_compatible() && bytes.is_ascii() { CodeRange::Ascii } else { self.validate(bytes) }
+    }
+
+    fn validate(self, mut bytes: &[u8]) -> CodeRange {
         let valid = match self.scheme() {
             Scheme::SingleByte | Scheme::Dummy => true,
             Scheme::Utf8 => str::from_utf8(bytes).is_ok(),

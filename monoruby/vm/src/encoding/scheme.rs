@@ -49,6 +49,8 @@ impl Scheme {
         match (self, bytes) {
             (_, []) => Measure::Incomplete,
             (Scheme::SingleByte | Scheme::Dummy, _) | (Scheme::Utf8, [0..=0x7f, ..]) => Measure::Valid(1),
+            (Scheme::Utf8, [0xc2..=0xdf, 0x80..=0xbf, ..]) => Measure::Valid(2),
+            (Scheme::Utf8, [0xe1..=0xec, 0x80..=0xbf, 0x80..=0xbf, ..]) => Measure::Valid(3),
             _ => self.measure_sequence(bytes),
         }
     }

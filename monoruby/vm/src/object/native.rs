@@ -75,7 +75,22 @@ impl<T> PartialEq for Native<T> {
     }
 }
 
+impl NativeCell {
+    /// # Safety
+    /// The cell is dead, and this is called for it once.
+    pub unsafe fn drop_data(cell: NonNull<NativeCell>) {
+        // SAFETY: the data is the cell's own. It follows the cell's fields, or else came from a Box.
+        unsafe {
+            let data = cell.as_ref().data;
+            if data.cast() == cell.add(1).as_ptr() { data.drop_in_place() } else { drop(Box::from_raw(data)) }
+        }
+    }
+}
+
 impl<T: NativeData> Native<T> {
+    /// Small data, such as a MatchData's, lies in the cell and so costs no `malloc`.
+    const IS_INLINE: bool = matches!(size_of::<T>(), 1..=160) && align_of::<T>() <= align_of::<NativeCell>();
+
     /// Values in `data` stay alive, wherever it keeps them: no collection starts before the object exists.
     pub fn new(vm: &mut Vm, class: Class, data: T) -> Native<T> {
         let shape = vm.instance_shape(class, Kind::Native);
@@ -83,13 +98,20 @@ impl<T: NativeData> Native<T> {
     }
 
     pub(crate) fn with_shape(vm: &mut Vm, shape: ShapeId, data: T) -> Native<T> {
-        let cell = vm.without_collection(|vm| {
-            vm.allocate_object::<NativeCell>(CellKind::Foreign, shape, size_of::<NativeCell>())
-        });
+        let size = size_of::<NativeCell>() + if Self::IS_INLINE { size_of::<T>() } else { 0 };
+        let cell = vm.without_collection(|vm| vm.allocate_object::<NativeCell>(CellKind::Foreign, shape, size));
+        let data = if Self::IS_INLINE {
+            let place = cell.as_ptr().wrapping_add(1).cast::<T>();
+            // SAFETY: the cell has room for it there, and is aligned as a word is.
+            unsafe { place.write(data) };
+            place
+        } else {
+            vm.heap.note_external(size_of::<T>());
+            Box::into_raw(Box::new(data))
+        };
         // SAFETY: the cell is large enough, and nothing has looked at it yet.
-        unsafe { (&raw mut (*cell.as_ptr()).data).write(Box::into_raw(Box::new(data))) };
+        unsafe { (&raw mut (*cell.as_ptr()).data).write(data) };
         let object = Native(cell, PhantomData);
-        vm.heap.note_external(size_of::<T>());
         vm.collect_if_wanted();
         object
     }

@@ -19,6 +19,25 @@ pub struct StringCell {
 handle!(RString(StringCell), String, as_string);
 
 const MAX_INLINE: usize = 87;
+const MAX_KEPT_CAPACITY: usize = 64 << 10;
+
+/// A call of `memcpy` costs more than copying a few bytes does.
+///
+/// # Safety
+/// `to` has room for the bytes, and does not overlap them.
+#[inline(always)]
+unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
+    let (from, length) = (bytes.as_ptr(), bytes.len());
+    // SAFETY: each piece lies within the first `length` bytes of both.
+    let copy = |at: usize, count: usize| unsafe { to.add(at).copy_from_nonoverlapping(from.add(at), count) };
+    match length {
+        17.. => copy(0, length),
+        8.. => [0, length - 8].into_iter().for_each(|at| copy(at, 8)),
+        4.. => [0, length - 4].into_iter().for_each(|at| copy(at, 4)),
+        1.. => [0, length / 2, length - 1].into_iter().for_each(|at| copy(at, 1)),
+        0 => {}
+    }
+}
 
 impl RString {
     /// A UTF-8 string of text that the runtime made, such as a message.
@@ -42,6 +61,13 @@ impl RString {
     }
 
     #[inline]
+    pub fn from_symbol(vm: &mut Vm, symbol: Symbol) -> RString {
+        let name = RString::from_static(vm, symbol.bytes(), symbol.encoding());
+        name.set_code_range(symbol.code_range());
+        name
+    }
+
+    #[inline]
     pub fn with_capacity(vm: &mut Vm, capacity: usize, encoding: Encoding) -> Result<RString> {
         if capacity <= MAX_INLINE {
             return Ok(RString::empty(vm, ShapeId::STRING, capacity + 1, encoding));
@@ -57,7 +83,7 @@ impl RString {
     }
 
     /// One byte of any room is spare, to keep an end pointer inside the cell.
-    #[inline]
+    #[inline(always)]
     fn empty(vm: &mut Vm, shape: ShapeId, room: usize, encoding: Encoding) -> RString {
         let size = Heap::cell_size(size_of::<StringCell>() + room);
         let string = RString(vm.allocate_object(CellKind::Object, shape, size));
@@ -84,7 +110,7 @@ impl RString {
         } else {
             let part = RString::empty(vm, ShapeId::STRING, bytes.len() + 1, self.encoding());
             // SAFETY: the new cell has room for them.
-            unsafe { part.cell().bytes.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+            unsafe { copy_bytes(bytes, part.cell().bytes) };
             part.cell().length = bytes.len();
             part
         };
@@ -97,7 +123,9 @@ impl RString {
     }
 
     /// Whole characters of valid UTF-8 are valid, which spares a loop that eats a string from validating each rest.
-    fn range_of_valid_part(self, range: std::ops::Range<usize>) -> CodeRange {
+    /// This string must be valid.
+    #[inline]
+    pub fn range_of_valid_part(self, range: std::ops::Range<usize>) -> CodeRange {
         let bytes = self.unguarded_bytes();
         let is_boundary = |at: usize| bytes.get(at).is_none_or(|byte| byte & 0xc0 != 0x80);
         if self.encoding() != Encoding::UTF_8 || !is_boundary(range.start) || !is_boundary(range.end) {
@@ -136,6 +164,7 @@ impl RString {
     }
 
     /// This string if it is frozen, and otherwise a frozen copy.
+    #[inline]
     pub fn frozen_copy(self, vm: &mut Vm) -> RString {
         let copy = if self.value().is_frozen() { self } else { self.copy(vm) };
         copy.value().freeze();
@@ -263,7 +292,7 @@ impl RString {
         self.reserve(vm, bytes.len())?;
         let cell = self.cell();
         // SAFETY: there is room. If `bytes` were this string's, they lie before the end or in its old payload.
-        unsafe { cell.bytes.add(cell.length).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        unsafe { copy_bytes(bytes, cell.bytes.add(cell.length)) };
         cell.length += bytes.len();
         self.set_code_range(CodeRange::Unknown);
         Ok(())
@@ -276,6 +305,7 @@ impl RString {
     }
 
     /// Drops the bytes on both sides of `range`, and moves none.
+    #[inline]
     pub fn keep_only(self, range: std::ops::Range<usize>) {
         let length = self.unguarded_bytes()[range.clone()].len();
         self.set_code_range(match self.known_code_range() {
@@ -307,12 +337,30 @@ impl RString {
         Ok(())
     }
 
+    /// Appends a byte `count` times, and forgets the code range.
+    #[inline]
+    pub fn push_repeated(self, vm: &mut Vm, byte: u8, count: usize) -> Result<()> {
+        self.reserve(vm, count)?;
+        // SAFETY: there is room for `count` more.
+        unsafe { self.cell().bytes.add(self.len()).write_bytes(byte, count) };
+        self.cell().length += count;
+        self.set_code_range(CodeRange::Unknown);
+        Ok(())
+    }
+
+    /// Empties it. Room of a modest size stays, for a buffer that is filled again.
+    pub fn clear(self) {
+        if !(1..=MAX_KEPT_CAPACITY).contains(&self.cell().capacity) {
+            self.share(b"");
+        }
+        self.cell().length = 0;
+        self.set_code_range(CodeRange::Unknown);
+    }
+
     /// Truncates, or pads with zeros. Forgets the code range.
     pub fn resize(self, vm: &mut Vm, length: usize) -> Result<()> {
         if let Some(extra @ 1..) = length.checked_sub(self.len()) {
-            self.reserve(vm, extra)?;
-            // SAFETY: there is room for `extra` more.
-            unsafe { self.cell().bytes.add(self.len()).write_bytes(0, extra) };
+            self.push_repeated(vm, 0, extra)?;
         }
         self.cell().length = length;
         self.set_code_range(CodeRange::Unknown);

@@ -73,6 +73,31 @@ fn exact(vm: &mut Vm, numerator: Int, denominator: Int, decimals: usize) -> Resu
     Ok(Digits { text, trailing_zeros: decimals - computed, ..Digits::default() })
 }
 
+/// How far from a tie a number of `units` may be and still count as one.
+fn tie_tolerance(units: f64) -> f64 {
+    (2.0 * units + 7.0 * 10_u64.pow((units as u64).checked_ilog10().unwrap_or(0)) as f64) * f64::EPSILON
+}
+
+/// The number in units of its last decimal, where one multiplication shows how it rounds.
+fn rounded_units(number: f64, decimals: i32) -> Option<u64> {
+    let units = Some(number * 10_f64.powi(decimals)).filter(|&units| units < 1e14 && (-22..=22).contains(&decimals))?;
+    let whole = units as u64;
+    let beyond_half = units - whole as f64 - 0.5;
+    (beyond_half.abs() > tie_tolerance(units)).then_some(whole + u64::from(beyond_half > 0.0))
+}
+
+/// The digits of `units`, with a point before the last `decimals` of them.
+fn with_point(units: u64, decimals: usize) -> String {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(units);
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(decimals));
+    let mut text = String::with_capacity(digits.len() + decimals + 2);
+    text.push_str(if whole.is_empty() { "0" } else { whole });
+    text.extend((decimals > 0).then_some('.'));
+    text.extend(std::iter::repeat_n('0', decimals - fraction.len()));
+    text + fraction
+}
+
 /// When few digits are asked for, CRuby takes a number within a few ulps of a tie for one, and rounds it to even.
 /// So 2.675, though stored as 2.67499..., gives 2.68. This returns a number that rounds the same way exactly.
 fn settle_tie(number: f64, decimals: i32) -> f64 {
@@ -81,26 +106,37 @@ fn settle_tie(number: f64, decimals: i32) -> f64 {
     if !(1.0..1e14).contains(&units) {
         return number;
     }
-    let tolerance = (2.0 * units + 7.0 * 10_u64.pow((units as u64).ilog10()) as f64) * f64::EPSILON;
+    let tolerance = tie_tolerance(units);
     if (units.fract() - 0.5).abs() <= tolerance { (units.floor() + 0.5).round_ties_even() / scale } else { number }
 }
 
 fn fixed(number: f64, decimals: usize) -> Digits {
     let computed = decimals.min(MAX_DECIMALS);
-    let text = format!("{:.computed$}", settle_tie(number, computed as i32));
+    let text = match rounded_units(number, computed as i32) {
+        Some(units) => with_point(units, computed),
+        None => format!("{:.computed$}", settle_tie(number, computed as i32)),
+    };
     Digits { text, trailing_zeros: decimals - computed, ..Digits::default() }
 }
 
 /// Also gives the exponent.
 fn scientific(number: f64, decimals: usize) -> (Digits, i32) {
     let computed = decimals.min(MAX_DECIMALS);
-    let number = settle_tie(number, (computed as f64 - number.log10().floor()) as i32);
-    let text = format!("{number:.computed$e}");
-    let (mantissa, exponent) = split_scientific(&text);
-    (
-        Digits { text: mantissa.into(), trailing_zeros: decimals - computed, exponent: format!("e{exponent:+03}") },
-        exponent,
-    )
+    let magnitude = number.log10().floor();
+    let places = (computed as f64 - magnitude) as i32;
+    // At a power of ten the logarithm may be one off.
+    let has_its_digits = |&units: &u64| units > 1 && [units - 1, units].map(|it| it.ilog10() as usize) == [computed; 2];
+    let (text, exponent) = match rounded_units(number, places).filter(has_its_digits) {
+        Some(units) => (with_point(units, computed), magnitude as i32),
+        None => {
+            let text = format!("{:.computed$e}", settle_tie(number, places));
+            let (mantissa, exponent) = split_scientific(&text);
+            (mantissa.into(), exponent)
+        }
+    };
+    let (sign, zero) = (if exponent < 0 { "e-" } else { "e+" }, if exponent.abs() < 10 { "0" } else { "" });
+    let suffix = [sign, zero, itoa::Buffer::new().format(exponent.abs())].concat();
+    (Digits { text, trailing_zeros: decimals - computed, exponent: suffix }, exponent)
 }
 
 fn general(number: f64, significant: usize, keep_zeros: bool) -> Digits {

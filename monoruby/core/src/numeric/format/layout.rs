@@ -31,10 +31,8 @@ pub struct Numeral<'a> {
 /// Appends an ASCII character `count` times.
 fn repeat(vm: &mut Vm, out: RString, byte: u8, count: usize) -> Result<()> {
     if count > 0 {
-        let start = out.len();
         let range = out.code_range();
-        out.resize(vm, start + count)?;
-        out.as_bytes_mut(vm)?[start..].fill(byte);
+        out.push_repeated(vm, byte, count)?;
         out.set_code_range(range.join(monoruby_vm::CodeRange::Ascii));
     }
     Ok(())

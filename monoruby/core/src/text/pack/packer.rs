@@ -65,10 +65,7 @@ impl Packer {
     }
 
     fn pad(&self, vm: &mut Vm, count: usize, filler: u8) -> Result<()> {
-        let start = self.out.len();
-        self.out.resize(vm, start.saturating_add(count))?;
-        self.out.as_bytes_mut(vm)?[start..].fill(filler);
-        Ok(())
+        self.out.push_repeated(vm, filler, count)
     }
 
     fn run(&mut self, vm: &mut Vm, Directive { letter, count, number }: Directive) -> Result<()> {

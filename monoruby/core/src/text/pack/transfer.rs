@@ -34,13 +34,21 @@ pub(super) fn decode_base64_strictly(text: &[u8]) -> Option<Vec<u8>> {
 
 /// Skips what is not a digit, and stops at padding that stands where it belongs.
 pub(super) fn decode_base64(text: &[u8]) -> Vec<u8> {
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() | (*byte == b'+') | (*byte == b'/');
     let mut digits = Vec::with_capacity(text.len());
-    for &byte in text {
-        match byte {
-            b'=' if digits.len() % 4 >= 2 => break,
-            _ if byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/' => digits.push(byte),
-            _ => {}
+    let mut start = 0;
+    for end in memchr::memchr2_iter(b'\n', b'=', text).chain([text.len()]) {
+        let line = &text[start..end];
+        // With no early exit, the test becomes vector code.
+        if line.iter().fold(true, |all, byte| all & is_digit(byte)) {
+            digits.extend_from_slice(line);
+        } else {
+            digits.extend(line.iter().copied().filter(is_digit));
         }
+        if text.get(end) == Some(&b'=') && digits.len() % 4 >= 2 {
+            break;
+        }
+        start = end + 1;
     }
     digits.truncate(digits.len() - usize::from(digits.len() % 4 == 1));
     LENIENT_BASE64.decode(digits).unwrap_or_default()

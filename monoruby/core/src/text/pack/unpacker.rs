@@ -56,6 +56,14 @@ fn unpack_into(vm: &mut Vm, receiver: RString, template: RString, keywords: Keyw
     })
 }
 
+/// The `COUNT` digits of each byte.
+fn spell<const COUNT: usize>(bytes: &[u8], digits: Digits) -> Vec<u8> {
+    let shifts: [usize; COUNT] = std::array::from_fn(|index| digits.place(index).1);
+    let digit = |value: u8| value + if value < 10 { b'0' } else { b'a' - 10 };
+    let spell_byte = |&byte: &u8| shifts.map(|shift| digit(byte >> shift & ((1 << (8 / COUNT)) - 1)));
+    bytes.iter().map(spell_byte).collect::<Vec<_>>().into_flattened()
+}
+
 impl Unpacker {
     fn rest<'a>(&self, vm: &'a Vm) -> &'a [u8] {
         &self.data.as_bytes(vm)[self.at..]
@@ -191,12 +199,11 @@ impl Unpacker {
 
     fn digits(&mut self, vm: &mut Vm, digits: Digits, count: Count) -> Result<()> {
         let rest = self.rest(vm);
-        let digit =
-            |(byte, shift): (usize, usize)| b"0123456789abcdef"[usize::from(rest[byte] >> shift) % (1 << digits.bits)];
         let length = count.or(1, usize::MAX).min(rest.len() * digits.per_byte());
-        let text: Vec<_> = (0..length).map(|index| digit(digits.place(index))).collect();
+        let bytes = &rest[..length.div_ceil(digits.per_byte())];
+        let text = if digits.bits == 1 { spell::<8>(bytes, digits) } else { spell::<2>(bytes, digits) };
         self.at += length.div_ceil(digits.per_byte());
-        self.emit_text(vm, &text, Encoding::US_ASCII)
+        self.emit_text(vm, &text[..length], Encoding::US_ASCII)
     }
 
     fn transfer_encoded(&mut self, vm: &mut Vm, letter: u8, count: Count) -> Result<()> {

@@ -59,10 +59,13 @@ pub(super) fn run_after(
     if subject.len() > MAX_TEXT {
         return Err(vm.range_error("string too long for a regexp"));
     }
-    let budget = if timeout.is_some() { FIRST_TIMED_BUDGET } else { FIRST_BUDGET } + BUDGET_PER_BYTE * subject.len() as u64;
+    let budget =
+        if timeout.is_some() { FIRST_TIMED_BUDGET } else { FIRST_BUDGET } + BUDGET_PER_BYTE * subject.len() as u64;
     match program.run(&subject.as_bytes(vm)[skipped..], start, budget, groups) {
         Ok(found) => Ok(found),
-        Err(Failure::OverBudget) => LongSearch::new(vm, subject, skipped, timeout).run(vm, program, start, budget, groups),
+        Err(Failure::OverBudget) => {
+            LongSearch::new(vm, subject, skipped, timeout).run(vm, program, start, budget, groups)
+        }
         Err(Failure::Error(message)) => Err(search_error(vm, message)),
     }
 }
@@ -100,7 +103,14 @@ impl LongSearch {
     }
 
     #[cold]
-    fn run(&self, vm: &mut Vm, program: &Program, start: Start, mut budget: u64, groups: &mut Groups) -> Result<Option<usize>> {
+    fn run(
+        &self,
+        vm: &mut Vm,
+        program: &Program,
+        start: Start,
+        mut budget: u64,
+        groups: &mut Groups,
+    ) -> Result<Option<usize>> {
         let mut text = Vec::new();
         text.try_reserve_exact(self.original.len() - self.skipped).map_err(|_| vm.no_memory_error())?;
         text.extend_from_slice(&self.original.as_bytes(vm)[self.skipped..]);

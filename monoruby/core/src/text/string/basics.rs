@@ -103,8 +103,7 @@ fn is_empty(_vm: &Vm, this: RString) -> bool {
 #[ruby_method("String", "clear")]
 fn clear(vm: &mut Vm, this: RString) -> Result<RString> {
     vm.check_frozen(this)?;
-    let empty = RString::from_static(vm, b"", this.encoding());
-    this.replace(vm, empty);
+    this.clear();
     Ok(this)
 }
 

@@ -1,9 +1,11 @@
 //! Case mapping. Unicode's tables are those of Rust's standard library.
 
+use std::sync::OnceLock;
+
 use monoruby_vm::{CodeRange, Encoding, RString, Result, Symbol, Value, Vm, ruby_method, sym};
 
 use super::{change_to, check_not_dummy};
-use crate::text::support::{characters, decode_char, encode_char, has_byte_chars};
+use crate::text::support::{ascii_length, characters, decode_char, encode_char, has_byte_chars};
 use crate::text::transcode::Charset;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -108,6 +110,43 @@ fn push_swapped_title(letter: char, out: &mut Vec<char>) {
     }
 }
 
+/// Looking a letter up in Unicode's tables is slow, so the alphabets up to Cyrillic are mapped once. 0 stands for a
+/// letter that becomes several.
+fn common_letters(case: Case) -> &'static [u32] {
+    static TABLES: [OnceLock<Vec<u32>>; 5] = [const { OnceLock::new() }; 5];
+    TABLES[case as usize].get_or_init(|| {
+        let mut letters = Vec::new();
+        let map = |letter| {
+            letters.clear();
+            push_mapped(letter, case, Rules::Unicode, &mut letters);
+            if let [only] = letters[..] { only.into() } else { 0 }
+        };
+        ('\0'..'\u{530}').map(map).collect()
+    })
+}
+
+/// `case` treats the first letter as it does the others.
+fn map_utf8(mut text: &[u8], case: Case) -> Vec<u8> {
+    const CASELESS: std::ops::Range<u32> = 0x2e00..0xa640;
+    let (table, mut out, mut letters) = (common_letters(case), Vec::with_capacity(text.len() + 8), Vec::new());
+    let push = |out: &mut Vec<u8>, letter: char| out.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+    loop {
+        let ascii = ascii_length(text);
+        out.extend(text[..ascii].iter().map(|&byte| table[usize::from(byte)] as u8));
+        let Some((code, width)) = decode_char(Encoding::UTF_8, &text[ascii..]) else { return out };
+        text = &text[ascii + width..];
+        let known =
+            table.get(code as usize).copied().filter(|&it| it != 0).or(CASELESS.contains(&code).then_some(code));
+        match known.and_then(char::from_u32) {
+            Some(letter) => push(&mut out, letter),
+            None => {
+                push_mapped(char::from_u32(code).unwrap_or_default(), case, Rules::Unicode, &mut letters);
+                letters.drain(..).for_each(|letter| push(&mut out, letter));
+            }
+        }
+    }
+}
+
 fn map_characters(vm: &mut Vm, this: RString, case: Case, rules: Rules) -> Result<RString> {
     let encoding = this.encoding();
     // Other encodings of several bytes have case only in ASCII.
@@ -158,6 +197,9 @@ pub(super) fn converted_case(vm: &mut Vm, this: RString, case: Case, options: &[
     }
     if !this.encoding().is_single_byte() && this.code_range() == CodeRange::Broken {
         return Err(vm.argument_error("input string invalid"));
+    }
+    if this.encoding() == Encoding::UTF_8 && rules == Rules::Unicode && case != Case::Capital {
+        return RString::from_bytes(vm, &map_utf8(this.as_bytes(vm), case), Encoding::UTF_8);
     }
     map_characters(vm, this, case, rules)
 }

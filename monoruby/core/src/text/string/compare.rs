@@ -59,7 +59,12 @@ fn comparable(vm: &mut Vm, this: RString, other: Value) -> Result<Option<RString
 pub(crate) fn casecmp(vm: &mut Vm, this: RString, other: Value) -> Result<Option<i64>> {
     let Some(other) = comparable(vm, this, other)? else { return Ok(None) };
     if has_byte_chars(this) && has_byte_chars(other) {
-        let lowered = |string: RString| string.as_bytes(vm).iter().map(u8::to_ascii_lowercase);
+        let blocks = |string: RString| string.as_bytes(vm).as_chunks::<16>().0;
+        let differ = |(one, other): &(&[u8; 16], &[u8; 16])| {
+            one.iter().zip(*other).fold(0, |any, (a, b)| any | (a.to_ascii_lowercase() ^ b.to_ascii_lowercase())) != 0
+        };
+        let same = 16 * blocks(this).iter().zip(blocks(other)).take_while(|pair| !differ(pair)).count();
+        let lowered = |string: RString| string.as_bytes(vm)[same..].iter().map(u8::to_ascii_lowercase);
         return Ok(Some(lowered(this).cmp(lowered(other)) as i64));
     }
     let keys = |string: RString| {

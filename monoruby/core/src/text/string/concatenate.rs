@@ -13,6 +13,9 @@ fn plus(vm: &mut Vm, this: RString, other: RString) -> Result<RString> {
 
 /// Appends the first `length` bytes of `pattern` repeated without end. The pattern must not be empty.
 pub(super) fn push_cycled(vm: &mut Vm, to: RString, pattern: RString, length: usize) -> Result<()> {
+    if let &[byte] = pattern.as_bytes(vm) {
+        return to.push_repeated(vm, byte, length);
+    }
     let start = to.len();
     to.push_part(vm, pattern, 0..pattern.len().min(length))?;
     while to.len() - start < length {

@@ -2,12 +2,15 @@
 
 use monoruby_vm::{Encoding, RString, Result, Vm, ruby_method};
 
-use super::inspect::{ESCAPES, write_ascii, write_numeric_escape};
+use super::inspect::{ESCAPES, copy_plain, write_ascii, write_numeric_escape};
 use crate::text::support::{check_ascii_compatible, decode_char, encode_char};
 
 pub(crate) fn dump_bytes(mut bytes: &[u8], encoding: Encoding) -> Vec<u8> {
-    let mut out = vec![b'"'];
-    while let [first, rest @ ..] = bytes {
+    let mut out = Vec::with_capacity(bytes.len() + bytes.len() / 2 + 16);
+    out.push(b'"');
+    loop {
+        copy_plain(&mut bytes, &mut out);
+        let [first, rest @ ..] = bytes else { break };
         let wide = decode_char(encoding, bytes).filter(|it| encoding == Encoding::UTF_8 && it.1 > 1);
         let (code, width) = wide.unwrap_or((u32::from(*first), 1));
         if !write_ascii(&mut out, code, || rest.first().map(|&next| next.into())) {

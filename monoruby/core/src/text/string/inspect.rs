@@ -1,11 +1,9 @@
 //! `inspect`: a string as a literal, with whatever can be shown left readable.
 
-use std::io::Write;
-
 use monoruby_vm::{Encoding, RString, Result, Vm, ruby_method};
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
-use crate::text::support::{characters, decode_char, default_external, default_internal};
+use crate::text::support::{char_width, decode_char, default_external, default_internal};
 use crate::text::transcode::Charset;
 
 /// The letter after the backslash, for each byte that has one.
@@ -32,6 +30,8 @@ pub(crate) fn is_printable(encoding: Encoding, code: u32) -> bool {
     use GeneralCategory::{Control, LineSeparator, ParagraphSeparator, Unassigned};
     let character = match code {
         ..0x80 => return (0x20..0x7f).contains(&code),
+        // Latin, Cyrillic and the common Han characters have no gaps.
+        0xa0..0x378 | 0x400..0x530 | 0x4e00..0xa000 if encoding.is_unicode() => return true,
         _ if encoding.is_unicode() => char::from_u32(code),
         _ if encoding.is_single_byte() => Charset::of(encoding).and_then(|charset| charset.decode(&[code as u8])),
         _ => return true,
@@ -52,28 +52,40 @@ pub(super) fn write_ascii(out: &mut Vec<u8>, code: u32, next: impl FnOnce() -> O
 }
 
 pub(crate) fn write_numeric_escape(out: &mut Vec<u8>, code: u32, is_unicode: bool) {
-    // Writing to a Vec cannot fail.
-    let _ = match code {
-        ..0x1_0000 if is_unicode => write!(out, "\\u{code:04X}"),
-        _ if is_unicode => write!(out, "\\u{{{code:X}}}"),
-        ..0x100 => write!(out, "\\x{code:02X}"),
-        _ => write!(out, "\\x{{{code:X}}}"),
-    };
+    let digit = |place: u32| b"0123456789ABCDEF"[(code >> (4 * place) & 0xf) as usize];
+    match code {
+        ..0x1_0000 if is_unicode => out.extend([b'\\', b'u', digit(3), digit(2), digit(1), digit(0)]),
+        ..0x100 => out.extend([b'\\', b'x', digit(1), digit(0)]),
+        _ => out.extend(format!("\\{}{{{code:X}}}", if is_unicode { 'u' } else { 'x' }).bytes()),
+    }
+}
+
+/// Moves the ASCII that needs no escape from the front of `bytes` to `out`.
+#[inline]
+pub(super) fn copy_plain(bytes: &mut &[u8], out: &mut Vec<u8>) {
+    let is_plain = |byte: &&u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'#' | b'\\');
+    let (plain, rest) = bytes.split_at(bytes.iter().take_while(is_plain).count());
+    out.extend_from_slice(plain);
+    *bytes = rest;
 }
 
 #[ruby_method("String", "inspect")]
 pub(crate) fn inspect(vm: &mut Vm, this: RString) -> Result<RString> {
     let (encoding, shown_in) = (this.encoding(), inspect_encoding(vm));
-    let mut out = vec![b'"'];
-    let mut characters = characters(encoding, this.as_bytes(vm));
-    while let Some(bytes) = characters.next() {
+    let (mut rest, mut out) = (this.as_bytes(vm), Vec::with_capacity(this.len() + this.len() / 8 + 8));
+    out.push(b'"');
+    loop {
+        if encoding.is_ascii_compatible() {
+            copy_plain(&mut rest, &mut out);
+        }
+        let Some(bytes) = rest.split_off(..char_width(encoding, rest)).filter(|it| !it.is_empty()) else { break };
         let Some((code, _)) =
             decode_char(encoding, bytes).filter(|_| !encoding.is_dummy() || ESCAPES.iter().any(|it| [it.0] == bytes))
         else {
             bytes.iter().for_each(|&byte| write_numeric_escape(&mut out, byte.into(), false));
             continue;
         };
-        if write_ascii(&mut out, code, || Some(decode_char(encoding, characters.clone().next()?)?.0)) {
+        if write_ascii(&mut out, code, || Some(decode_char(encoding, rest)?.0)) {
             continue;
         }
         if encoding == shown_in && is_printable(encoding, code) {
@@ -82,7 +94,6 @@ pub(crate) fn inspect(vm: &mut Vm, this: RString) -> Result<RString> {
             write_numeric_escape(&mut out, code, encoding.is_unicode());
         }
     }
-    drop(characters);
     out.push(b'"');
     RString::from_bytes(vm, &out, shown_in)
 }

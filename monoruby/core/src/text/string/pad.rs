@@ -15,6 +15,7 @@ fn pad(
 ) -> Result<RString> {
     let padding = match padding {
         Some(padding) => padding,
+        None if this.encoding().is_ascii_compatible() => RString::from_static(vm, b" ", this.encoding()),
         None => {
             RString::from_bytes(vm, &encode_char(this.encoding(), b' '.into()).unwrap_or_default(), this.encoding())?
         }
@@ -29,6 +30,9 @@ fn pad(
     }
     let period = char_count(vm, padding);
     let [left, right] = [share_left(missing), missing - share_left(missing)].map(|count| {
+        if period == 1 {
+            return count.saturating_mul(padding.len());
+        }
         (count / period)
             .saturating_mul(padding.len())
             .saturating_add(char_to_byte(vm, padding, count % period).unwrap_or(0))

@@ -42,6 +42,13 @@ fn has_width(encoding: Encoding, code: u32, width: usize) -> bool {
 
 /// Steps within a run of letters or digits, which may have gaps of one code. A run of one does not count.
 fn step_alphanumeric(encoding: Encoding, code: u32, width: usize) -> Option<Step> {
+    if let Ok(byte @ 0..0x80) = u8::try_from(code) {
+        return match byte {
+            b'9' => Some(Step::Wrapped { to: b'0'.into(), carry: b'1'.into() }),
+            b'z' | b'Z' => Some(Step::Wrapped { to: code - 25, carry: code - 25 }),
+            _ => byte.is_ascii_alphanumeric().then_some(Step::To(code + 1)),
+        };
+    }
     let sort = sort_of(encoding, code)?;
     let is_alike = |&other: &u32| sort_of(encoding, other) == Some(sort) && has_width(encoding, other, width);
     if let Some(next) = [code + 1, code + 2].into_iter().find(is_alike) {

@@ -4,7 +4,7 @@ use monoruby_vm::{CodeRange, Encoding, RString, Result, Value, Vm, ruby_method};
 
 use super::change_to;
 use super::selector::{Selection, Selector, check_valid, codes};
-use crate::text::support::{compatible_encoding, encode_char, has_byte_chars};
+use crate::text::support::{compatible_encoding, encode_char, has_byte_chars, is_valid_utf8};
 
 #[ruby_method("String", "count")]
 fn count(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<usize> {
@@ -15,36 +15,42 @@ fn count(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<usize> {
         return Ok(memchr::memchr_iter(byte, this.as_bytes(vm)).count());
     }
     let selection = Selection::new(vm, this, selectors)?;
-    if has_byte_chars(this) {
+    if selection.is_bytewise {
         return Ok(this.as_bytes(vm).iter().filter(|&&byte| selection.contains(byte.into())).count());
     }
     check_valid(vm, this)?;
     Ok(codes(vm, this).filter(|it| selection.contains(it.0)).count())
 }
 
-/// A copy with each byte replaced or dropped.
+/// A copy with each byte replaced, and kept or dropped.
 #[inline]
-fn map_bytes(vm: &mut Vm, this: RString, mut map: impl FnMut(u8) -> Option<u8>) -> Result<RString> {
+fn map_bytes(vm: &mut Vm, this: RString, mut map: impl FnMut(u8) -> (u8, bool)) -> Result<RString> {
     let copy = this.writable_copy(vm, 0)?;
     let (bytes, mut length) = (copy.as_bytes_mut(vm)?, 0);
     for at in 0..bytes.len() {
-        if let Some(byte) = map(bytes[at]) {
-            bytes[length] = byte;
-            length += 1;
-        }
+        let (byte, stays) = map(bytes[at]);
+        bytes[length] = byte;
+        length += usize::from(stays);
     }
-    copy.resize(vm, length).map(|()| copy)
+    copy.keep_only(0..length);
+    Ok(copy)
 }
 
 /// A copy with only the characters that pass the test.
-fn filter(vm: &mut Vm, this: RString, mut stays: impl FnMut(u32) -> bool) -> Result<RString> {
-    if has_byte_chars(this) {
-        return map_bytes(vm, this, |byte| stays(byte.into()).then_some(byte));
+#[inline]
+fn filter(vm: &mut Vm, this: RString, is_bytewise: bool, mut stays: impl FnMut(u32) -> bool) -> Result<RString> {
+    if is_bytewise {
+        return map_bytes(vm, this, |byte| (byte, stays(byte.into())));
     }
     check_valid(vm, this)?;
-    let mut kept = Vec::new();
-    codes(vm, this).filter(|it| stays(it.0)).for_each(|it| kept.extend_from_slice(it.1));
+    let mut kept = Vec::with_capacity(this.len());
+    codes(vm, this).filter(|it| stays(it.0)).for_each(|it| push_character(&mut kept, it.1));
     RString::from_bytes(vm, &kept, this.encoding())
+}
+
+#[inline]
+fn push_character(out: &mut Vec<u8>, character: &[u8]) {
+    if let &[byte] = character { out.push(byte) } else { out.extend_from_slice(character) }
 }
 
 #[ruby_method("String", "delete")]
@@ -54,14 +60,16 @@ fn delete(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<RString> {
         return Ok(this.copy(vm));
     }
     let selection = Selection::new(vm, this, selectors)?;
-    filter(vm, this, |code| !selection.contains(code))
+    filter(vm, this, selection.is_bytewise, |code| !selection.contains(code))
 }
 
 #[ruby_method("String", "squeeze")]
 fn squeeze(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<RString> {
     let selection = Selection::new(vm, this, selectors)?;
-    let mut previous = None;
-    filter(vm, this, |code| previous.replace(code) != Some(code) || !selection.contains(code))
+    let mut previous = u32::MAX;
+    filter(vm, this, selection.is_bytewise, |code| {
+        std::mem::replace(&mut previous, code) != code || !selection.contains(code)
+    })
 }
 
 struct Translation {
@@ -77,17 +85,31 @@ impl Translation {
         if self.from.negated {
             return self.from.contains(code).then_some(self.last);
         }
-        let size = |range: &std::ops::RangeInclusive<u32>| u64::from(range.end() - range.start()) + 1;
+        let size = |range: &std::ops::Range<u32>| range.len() as u64;
         let index = self.from.ranges.iter().rposition(|range| range.contains(&code))?;
         let mut place = self.from.ranges[..index].iter().map(size).sum::<u64>();
-        place += u64::from(code - self.from.ranges[index].start());
+        place += u64::from(code - self.from.ranges[index].start);
         for range in &self.to.ranges {
             if place < size(range) {
-                return Some(range.start() + place as u32);
+                return Some(range.start + place as u32);
             }
             place -= size(range);
         }
         Some(self.last)
+    }
+
+    /// `from` and `to` are ASCII, and not negated.
+    fn apply_to_bytes(&self, bytes: &mut [u8]) {
+        let mut targets = self.to.ranges.iter().cloned().flatten().chain(std::iter::repeat(self.last));
+        if let [only] = &self.from.ranges[..]
+            && only.len() == 1
+        {
+            let (old, new) = (only.start as u8, targets.next().unwrap_or_default() as u8);
+            return bytes.iter_mut().for_each(|byte| *byte = if *byte == old { new } else { *byte });
+        }
+        let mut table: [u8; 256] = std::array::from_fn(|byte| byte as u8);
+        self.from.ranges.iter().cloned().flatten().zip(targets).for_each(|(old, new)| table[old as usize] = new as u8);
+        bytes.iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
     }
 }
 
@@ -104,7 +126,13 @@ fn translate(vm: &mut Vm, this: RString, from: RString, to: RString, squeezes: b
     };
     let bytewise = has_byte_chars(this) && (to.is_ascii() || encoding.is_single_byte());
     let (from, to) = (Selector::parse(vm, from, true)?, Selector::parse(vm, to, false)?);
-    let translation = Translation { last: to.ranges.last().map_or(0, |range| *range.end()), from, to };
+    let translation = Translation { last: to.ranges.last().map_or(0, |range| range.end - 1), from, to };
+    if !squeezes && translation.from.is_ascii() && translation.to.is_ascii() && (bytewise || is_valid_utf8(this)) {
+        let copy = this.writable_copy(vm, 0)?;
+        translation.apply_to_bytes(copy.as_bytes_mut(vm)?);
+        copy.set_code_range(this.known_code_range());
+        return Ok(copy);
+    }
 
     // Small codes are looked up once each.
     let mut known = [None; 256];
@@ -121,13 +149,18 @@ fn translate(vm: &mut Vm, this: RString, from: RString, to: RString, squeezes: b
         (!(squeezes && repeats)).then_some(new)
     };
     let result = if bytewise {
-        map_bytes(vm, this, |byte| Some(step(byte.into())?.map_or(byte, |code| code as u8)))?
+        map_bytes(vm, this, |byte| {
+            step(byte.into()).map_or((byte, false), |new| (new.map_or(byte, |code| code as u8), true))
+        })?
     } else {
         check_valid(vm, this)?;
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(this.len());
         for (code, original) in codes(vm, this) {
             if let Some(new) = step(code) {
-                bytes.extend_from_slice(new.and_then(|new| encode_char(encoding, new)).as_deref().unwrap_or(original));
+                push_character(
+                    &mut bytes,
+                    new.and_then(|new| encode_char(encoding, new)).as_deref().unwrap_or(original),
+                );
             }
         }
         RString::from_bytes(vm, &bytes, this.encoding())?

@@ -8,7 +8,7 @@ use super::check_not_dummy;
 use super::compare::ends_with;
 use super::selector::Selection;
 use crate::text::support::{
-    char_start, compatible_encoding, decode_char, encoding_error, has_byte_chars, invalid_bytes_error, is_char_boundary,
+    char_start, compatible_encoding, decode_char, encoding_error, has_byte_chars, has_prefix, invalid_bytes_error,
 };
 
 /// Defines a method that returns the bytes that `$keep` keeps, and one that cuts the receiver down to them.
@@ -99,17 +99,23 @@ fn strip_where(
 }
 
 /// Where the character before `end` starts, if it is this control character.
+#[inline]
 fn before(vm: &Vm, string: RString, end: usize, control: u8) -> Option<usize> {
+    if string.encoding().unit_width() == 1 {
+        return end.checked_sub(1).filter(|&start| string.as_bytes(vm)[start] == control);
+    }
     let start = end.checked_sub(string.encoding().unit_width())?;
     let (code, _) = decode_char(string.encoding(), &string.as_bytes(vm)[start..end])?;
     (code == control.into()).then_some(start)
 }
 
 /// Where the LF or CR LF before `end` starts.
+#[inline]
 pub(super) fn before_newline(vm: &Vm, string: RString, end: usize) -> Option<usize> {
     before(vm, string, end, b'\n').map(|end| before(vm, string, end, b'\r').unwrap_or(end))
 }
 
+#[inline]
 pub(super) fn is_newline(vm: &Vm, separator: RString) -> bool {
     before(vm, separator, separator.len(), b'\n') == Some(0)
 }
@@ -141,8 +147,7 @@ fn chop(vm: &mut Vm, this: RString) -> Result<Range<usize>> {
 
 fn without_prefix(vm: &mut Vm, this: RString, prefix: RString) -> Result<Range<usize>> {
     compatible_encoding(vm, this, prefix)?;
-    let found = this.as_bytes(vm).starts_with(prefix.as_bytes(vm)) && is_char_boundary(vm, this, prefix.len());
-    Ok(if found { prefix.len() } else { 0 }..this.len())
+    Ok(if has_prefix(vm, this, prefix) { prefix.len() } else { 0 }..this.len())
 }
 
 fn without_suffix(vm: &mut Vm, this: RString, suffix: RString) -> Result<Range<usize>> {

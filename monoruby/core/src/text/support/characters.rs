@@ -27,7 +27,7 @@ pub fn has_byte_chars(string: RString) -> bool {
 }
 
 #[inline]
-fn is_valid_utf8(string: RString) -> bool {
+pub fn is_valid_utf8(string: RString) -> bool {
     string.encoding().scheme() == Scheme::Utf8 && string.code_range() != CodeRange::Broken
 }
 
@@ -102,10 +102,16 @@ pub fn skip_chars(vm: &Vm, string: RString, mut offset: usize, mut count: usize)
 }
 
 /// Where the character that holds the byte at `offset` starts. The end of the bytes is its own start.
+#[inline]
 pub fn char_start(encoding: Encoding, bytes: &[u8], offset: usize) -> usize {
-    if offset >= bytes.len() || encoding.is_single_byte() {
+    let Some(&byte) = bytes.get(offset) else { return offset };
+    if (encoding == Encoding::UTF_8 && starts_utf8_char(byte)) || encoding.is_single_byte() {
         return offset;
     }
+    find_char_start(encoding, bytes, offset)
+}
+
+fn find_char_start(encoding: Encoding, bytes: &[u8], offset: usize) -> usize {
     // Step back to a place that cannot be inside a character, or is harmless if it is, and read forwards from there.
     let mut at = match encoding.scheme() {
         Scheme::Utf8 => offset.saturating_sub(3),
@@ -128,11 +134,44 @@ pub fn is_char_boundary(vm: &Vm, string: RString, offset: usize) -> bool {
         || char_start(string.encoding(), string.as_bytes(vm), offset) == offset
 }
 
+/// Whether the bytes of `prefix` start the string, and end where a character does.
+#[inline]
+pub fn has_prefix(vm: &Vm, string: RString, prefix: RString) -> bool {
+    let (bytes, wanted) = (string.as_bytes(vm), prefix.as_bytes(vm));
+    wanted.first().is_none_or(|first| bytes.first() == Some(first))
+        && bytes.starts_with(wanted)
+        && is_char_boundary(vm, string, wanted.len())
+}
+
+/// Setting up a substring search costs more than most searches do, so a few guesses by the first byte come first.
+#[inline]
+fn find_slice(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    const GUESSES: usize = 4;
+    let Some((&first, others)) = needle.split_first() else { return Some(0) };
+    let mut from = 0;
+    for _ in 0..GUESSES {
+        from += memchr::memchr(first, &haystack[from..])? + 1;
+        if others.is_empty() || haystack[from..].starts_with(others) {
+            return Some(from - 1);
+        }
+    }
+    Some(from + memmem::find(&haystack[from..], needle)?)
+}
+
+/// The length of the run of ASCII that starts the bytes.
+#[inline]
+pub fn ascii_length(bytes: &[u8]) -> usize {
+    let whole =
+        8 * bytes.as_chunks().0.iter().take_while(|&&it| u64::from_ne_bytes(it) & 0x8080_8080_8080_8080 == 0).count();
+    whole + bytes[whole..].iter().take_while(|byte| byte.is_ascii()).count()
+}
+
 /// The first offset from `from` where `needle` starts a character.
+#[inline]
 pub fn find_bytes(vm: &Vm, string: RString, needle: &[u8], mut from: usize) -> Option<usize> {
     loop {
         let rest = string.as_bytes(vm).get(from..)?;
-        let at = from + if let &[byte] = needle { memchr::memchr(byte, rest) } else { memmem::find(rest, needle) }?;
+        let at = from + find_slice(rest, needle)?;
         if is_char_boundary(vm, string, at) {
             return Some(at);
         }
@@ -144,17 +183,25 @@ pub fn find_bytes(vm: &Vm, string: RString, needle: &[u8], mut from: usize) -> O
 #[inline]
 pub fn decode_char(encoding: Encoding, bytes: &[u8]) -> Option<(u32, usize)> {
     let Measure::Valid(width) = encoding.measure(bytes) else { return None };
-    if width == 1 {
-        return Some((bytes[0].into(), 1));
-    }
-    let bytes = &bytes[..width];
+    let payload = |byte: u8, bits: u8| u32::from(byte & ((1 << bits) - 1));
+    let code = match (encoding, &bytes[..width]) {
+        (_, &[only]) => only.into(),
+        (Encoding::UTF_8, &[a, b]) => payload(a, 5) << 6 | payload(b, 6),
+        (Encoding::UTF_8, &[a, b, c]) => payload(a, 4) << 12 | payload(b, 6) << 6 | payload(c, 6),
+        (_, bytes) => code_of(encoding, bytes),
+    };
+    Some((code, width))
+}
+
+fn code_of(encoding: Encoding, bytes: &[u8]) -> u32 {
+    let width = bytes.len();
     let big_endian = |bytes: &[u8]| bytes.iter().fold(0, |code, &byte| code << 8 | u32::from(byte));
     let utf8 = |bytes: &[u8]| {
         let lead = u32::from(bytes[0] & (0x7f >> bytes.len()));
         bytes[1..].iter().fold(lead, |code, &byte| code << 6 | u32::from(byte & 0x3f))
     };
     let surrogates = |high: u32, low: u32| 0x10000 + ((high & 0x3ff) << 10 | low & 0x3ff);
-    let code = match (encoding.scheme(), bytes) {
+    match (encoding.scheme(), bytes) {
         (Scheme::Cesu8, _) if width == 6 => surrogates(utf8(&bytes[..3]), utf8(&bytes[3..])),
         (Scheme::Utf8 | Scheme::Cesu8, _) => utf8(bytes),
         (Scheme::Utf16Big, &[a, b, c, d]) | (Scheme::Utf16Little, &[b, a, d, c]) => {
@@ -162,12 +209,14 @@ pub fn decode_char(encoding: Encoding, bytes: &[u8]) -> Option<(u32, usize)> {
         }
         (Scheme::Utf16Little | Scheme::Utf32Little, _) => big_endian(bytes).swap_bytes() >> (32 - 8 * width),
         _ => big_endian(bytes),
-    };
-    Some((code, width))
+    }
 }
 
 /// The bytes of the character with this code, if the encoding has one.
 pub fn encode_char(encoding: Encoding, code: u32) -> Option<CharBytes> {
+    if code < 0x80 && encoding.unit_width() == 1 {
+        return Some(CharBytes::from_buf_and_len([code as u8; 8], 1));
+    }
     let units = || char::from_u32(code).map(|it| SmallVec::<[u16; 2]>::from_slice(it.encode_utf16(&mut [0; 2])));
     let bytes: CharBytes = match encoding.scheme() {
         Scheme::Cesu8 if code > 0xffff => {

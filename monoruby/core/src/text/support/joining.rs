@@ -55,6 +55,23 @@ fn range_so_far(string: RString) -> CodeRange {
 /// `to << from`, without the check for frozenness.
 #[inline]
 pub fn append(vm: &mut Vm, to: RString, from: RString) -> Result<()> {
+    let range = to.known_code_range();
+    let is_plain = match from.known_code_range() {
+        CodeRange::Ascii => {
+            range == CodeRange::Ascii || (range == CodeRange::Valid && to.encoding().is_ascii_compatible())
+        }
+        CodeRange::Valid => range == CodeRange::Valid && to.encoding() == from.encoding(),
+        _ => false,
+    };
+    if !is_plain {
+        return append_any(vm, to, from);
+    }
+    to.push_part(vm, from, 0..from.len())?;
+    to.set_code_range(range);
+    Ok(())
+}
+
+fn append_any(vm: &mut Vm, to: RString, from: RString) -> Result<()> {
     let encoding = compatible_encoding(vm, to, from)?;
     if from.is_empty() {
         return Ok(());
@@ -70,8 +87,13 @@ pub fn append(vm: &mut Vm, to: RString, from: RString) -> Result<()> {
 /// As [`append`], with some of the bytes of `from`.
 #[inline]
 pub fn append_part(vm: &mut Vm, to: RString, from: RString, bytes: Range<usize>) -> Result<()> {
+    let added = match from.code_range() {
+        CodeRange::Ascii => CodeRange::Ascii,
+        CodeRange::Valid => from.range_of_valid_part(bytes.clone()),
+        _ => CodeRange::Unknown,
+    };
     let added =
-        if from.is_ascii() { CodeRange::Ascii } else { from.encoding().scan(&from.as_bytes(vm)[bytes.clone()]) };
+        if added == CodeRange::Unknown { from.encoding().scan(&from.as_bytes(vm)[bytes.clone()]) } else { added };
     if to.encoding() != from.encoding() && !(added == CodeRange::Ascii && to.encoding().is_ascii_compatible()) {
         let part = from.substring(vm, bytes);
         return append(vm, to, part);

@@ -67,6 +67,19 @@ impl Codec {
         }
     }
 
+    /// Whether ASCII stands for itself wherever a character starts.
+    pub fn passes_ascii(&self) -> bool {
+        matches!(self.framing, Framing::None) && self.inner.is_ascii_compatible()
+    }
+
+    /// The first character and its length, where it is plain to see.
+    #[inline]
+    pub fn peek(&self, bytes: &[u8]) -> Option<(char, usize)> {
+        let (Framing::None, Charset::Unicode { encoding, limit }) = (self.framing, self.charset) else { return None };
+        let (code, width) = decode_char(encoding, bytes).filter(|_| encoding == self.inner)?;
+        Some((char::from_u32(code).filter(|&it| it <= limit)?, width))
+    }
+
     /// What comes first in `bytes`, and its length.
     pub fn read(&mut self, bytes: &[u8]) -> (Read, usize) {
         match self.framing {
@@ -123,11 +136,19 @@ impl Codec {
     }
 
     /// Says whether the encoding has the character.
+    #[inline]
     pub fn write(&mut self, character: char, output: &mut Vec<u8>) -> bool {
-        if character.is_ascii() && matches!(self.framing, Framing::None) && self.inner.is_ascii_compatible() {
-            output.push(character as u8);
-            return true;
+        match (self.framing, self.inner, u16::try_from(character)) {
+            (Framing::None, Encoding::UTF_16LE, Ok(unit)) => output.extend(unit.to_le_bytes()),
+            (Framing::None, Encoding::UTF_16BE, Ok(unit)) => output.extend(unit.to_be_bytes()),
+            _ if character.is_ascii() && self.passes_ascii() => output.push(character as u8),
+            (Framing::None, Encoding::UTF_8, _) => output.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+            _ => return self.write_by_charset(character, output),
         }
+        true
+    }
+
+    fn write_by_charset(&mut self, character: char, output: &mut Vec<u8>) -> bool {
         if matches!(self.framing, Framing::Decomposed) {
             apple::write_decomposed(character, output);
             return true;

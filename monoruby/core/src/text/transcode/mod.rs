@@ -68,7 +68,7 @@ fn transcode_with(vm: &mut Vm, string: RString, from: Encoding, to: Encoding, op
     }
     let mut transcoder = Transcoder::new(vm, if same_bytes { to } else { from }, to, options)?;
     let result = RString::with_capacity(vm, text.len(), to)?;
-    let (mut read, mut output) = (0, Vec::new());
+    let (mut read, mut output) = (0, Vec::with_capacity(CHUNK.min(2 * text.len())));
     loop {
         let mut input = &text.as_bytes(vm)[read..];
         let outcome = transcoder.run(&mut input, &mut output, CHUNK, true);

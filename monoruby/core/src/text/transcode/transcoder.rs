@@ -6,7 +6,7 @@ use super::codec::{Codec, Read};
 use super::encoded_bytes;
 use super::failure::{Failure, Fault, not_found_error};
 use super::options::{Decorations, Newline, Options, Xml};
-use crate::text::support::encode_char;
+use crate::text::support::{ascii_length, encode_char};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -96,6 +96,9 @@ impl Transcoder {
             self.write_ascii(quote, output);
         }
         while output.len() <= limit && !(input.is_empty() && self.held.is_empty()) {
+            if self.held.is_empty() && !self.decorations.any() && self.pass_plain_text(input, output, limit) {
+                continue;
+            }
             let (read, length) = self.reader.read(if self.held.is_empty() { input } else { &self.held });
             match read {
                 Read::Character(character) if self.held.is_empty() => {
@@ -113,6 +116,23 @@ impl Transcoder {
             self.writer.finish(output);
         }
         Ok(())
+    }
+
+    /// Converts the characters that need no decision, and says whether there were any.
+    fn pass_plain_text(&mut self, input: &mut &[u8], output: &mut Vec<u8>, limit: usize) -> bool {
+        let (mut rest, passes_ascii) = (*input, self.reader.passes_ascii() && self.writer.passes_ascii());
+        while let Some(room) = limit.checked_sub(output.len()) {
+            let ascii = if passes_ascii { ascii_length(&rest[..rest.len().min(room)]) } else { 0 };
+            if ascii > 0 {
+                output.extend_from_slice(&rest[..ascii]);
+            }
+            rest = &rest[ascii..];
+            match self.reader.peek(rest) {
+                Some((character, width)) if self.writer.write(character, output) => rest = &rest[width..],
+                _ => break,
+            }
+        }
+        std::mem::replace(input, rest).len() > rest.len()
     }
 
     /// Deals with what was read from the held bytes, or is no character.

@@ -54,7 +54,7 @@ pub enum Finder {
 impl Finder {
     pub fn new(wanted: ByteSet) -> Finder {
         let mut bytes = (0..=u8::MAX).filter(|&byte| wanted.contains(byte.into()));
-        match std::array::from_fn(|_| bytes.next()) {
+        match [(); 4].map(|()| bytes.next()) {
             [None, ..] => Finder::Nothing,
             [Some(a), None, ..] => Finder::One(a),
             [Some(a), Some(b), None, _] => Finder::Two(a, b),

@@ -75,7 +75,8 @@ impl Class {
             _ => 0,
         });
         let starts_character = |byte: &usize| !utf8 || matches!(byte, ..0x80 | 0xc2..=0xf4);
-        let doubtful_bytes = ByteSet::of((0..256).filter(starts_character).filter(|&it| matches!(widths[it], 0 | DEPENDS)));
+        let doubtful_bytes =
+            ByteSet::of((0..256).filter(starts_character).filter(|&it| matches!(widths[it], 0 | DEPENDS)));
         Some(Class {
             widths,
             first_bytes: ByteSet::of((0..256).filter(|&byte| widths[byte] != 0)),

@@ -19,9 +19,17 @@ pub enum Step {
     Literal(Box<[u8]>),
     Class(Rc<Class>),
     /// As many members as there are, within bounds.
-    Run { class: Rc<Class>, min: u32, max: u32, gives_back: bool },
+    Run {
+        class: Rc<Class>,
+        min: u32,
+        max: u32,
+        gives_back: bool,
+    },
     /// As few members as will do. `stops` finds where the run may end or what follows may start.
-    LazyRun { class: Rc<Class>, stops: Box<Finder> },
+    LazyRun {
+        class: Rc<Class>,
+        stops: Box<Finder>,
+    },
     Anchor(Anchor),
     /// Tries the first place, and the second if that fails.
     Fork(usize, usize),
@@ -31,12 +39,23 @@ pub enum Step {
     /// Stores the position in a slot. Each group has two, and then come those of loops.
     Save(usize),
     /// Leaves a loop whose round, which started at the position in the slot, has consumed nothing.
-    EndRound { slot: usize, exit: usize },
+    EndRound {
+        slot: usize,
+        exit: usize,
+    },
     /// The body of these two follows them, up to a `Done`.
-    Look { negated: bool, next: usize },
-    Atomic { next: usize },
+    Look {
+        negated: bool,
+        next: usize,
+    },
+    Atomic {
+        next: usize,
+    },
     Back(usize),
-    Reference { group: usize, ignore_case: bool },
+    Reference {
+        group: usize,
+        ignore_case: bool,
+    },
     Recall(Box<Recall>),
     Done,
 }
@@ -92,7 +111,12 @@ impl Code {
         let starts = find_starts(&builder.steps, utf8);
         (0..builder.steps.len()).for_each(|at| specialize(&mut builder.steps, &starts, at));
         let instructions = builder.steps.into_iter().zip(starts).map(|(step, starts)| Instruction { step, starts });
-        Some(Code { instructions: instructions.collect(), slot_count: builder.slot_count, memo_rows: builder.memo_rows, utf8 })
+        Some(Code {
+            instructions: instructions.collect(),
+            slot_count: builder.slot_count,
+            memo_rows: builder.memo_rows,
+            utf8,
+        })
     }
 }
 
@@ -105,7 +129,8 @@ impl Builder {
 
     fn blank_fork(&mut self) -> usize {
         if self.style == Style::Linear {
-            let recall = Recall { row: self.memo_rows, rounds: self.rounds.clone(), recalls_success: self.recalls_success };
+            let recall =
+                Recall { row: self.memo_rows, rounds: self.rounds.clone(), recalls_success: self.recalls_success };
             self.memo_rows += 1 + self.rounds.len();
             self.steps.push(Step::Recall(Box::new(recall)));
         }
@@ -231,8 +256,12 @@ fn find_starts(steps: &[Step], utf8: bool) -> Vec<ByteSet> {
                 Step::Class(ref class) | Step::Run { ref class, min: 1.., .. } => class.first_bytes,
                 Step::Run { ref class, .. } | Step::LazyRun { ref class, .. } => class.first_bytes.union(following),
                 Step::Anchor(Anchor::TextEnd) => following.intersection(ByteSet::of([END])),
-                Step::Anchor(Anchor::LineEnd | Anchor::LastLineEnd) => following.intersection(ByteSet::of([b'\n'.into(), END])),
-                Step::Anchor(_) | Step::Dispatch(_) | Step::Save(_) | Step::Atomic { .. } | Step::Recall(_) => following,
+                Step::Anchor(Anchor::LineEnd | Anchor::LastLineEnd) => {
+                    following.intersection(ByteSet::of([b'\n'.into(), END]))
+                }
+                Step::Anchor(_) | Step::Dispatch(_) | Step::Save(_) | Step::Atomic { .. } | Step::Recall(_) => {
+                    following
+                }
                 Step::Fork(first, second) => starts[first].union(starts[second]),
                 Step::Jump(next) | Step::Look { negated: true, next } => starts[next],
                 Step::Look { negated: false, next } => following.intersection(starts[next]),
@@ -250,7 +279,8 @@ fn specialize(steps: &mut [Step], starts: &[ByteSet], at: usize) {
     let Some((step, later)) = steps[at..].split_first_mut() else { return };
     match step {
         Step::Run { class, gives_back, .. } => {
-            *gives_back &= !matches!(later[0], Step::Done) && !class.first_bytes.intersection(starts[at + 1]).is_empty();
+            *gives_back &=
+                !matches!(later[0], Step::Done) && !class.first_bytes.intersection(starts[at + 1]).is_empty();
         }
         Step::LazyRun { class, stops } => **stops = Finder::new(class.doubtful_bytes.union(starts[at + 1])),
         Step::Dispatch(targets) => {

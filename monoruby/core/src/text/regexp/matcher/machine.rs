@@ -12,14 +12,29 @@ const FUEL_BETWEEN_CHECKS: isize = 1 << 16;
 /// What to do when a later step fails.
 #[derive(Clone, Copy)]
 pub enum Entry {
-    Resume { place: usize, at: usize },
+    Resume {
+        place: usize,
+        at: usize,
+    },
     /// Ends a run before `at`, and not before `floor`.
-    GiveBack { place: u32, at: usize, floor: usize },
+    GiveBack {
+        place: u32,
+        at: usize,
+        floor: usize,
+    },
     /// Takes one more character into the lazy run at this place.
-    Extend { place: usize, at: usize },
-    Restore { slot: usize, value: usize },
+    Extend {
+        place: usize,
+        at: usize,
+    },
+    Restore {
+        slot: usize,
+        value: usize,
+    },
     /// Notes in the memo that everything from one state has failed.
-    Remember { bit: usize },
+    Remember {
+        bit: usize,
+    },
     /// The bottom of the entries of a look-around or an atomic group.
     Barrier,
 }

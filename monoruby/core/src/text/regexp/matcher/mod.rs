@@ -88,7 +88,8 @@ impl Matcher {
 
     /// With back-references, what happens from a state depends on how it was reached.
     fn linear_code(&self) -> Option<&Code> {
-        let build = || Code::new(&self.parsed, self.fast.utf8, Style::Linear).filter(|_| !self.parsed.tree.has_references());
+        let build =
+            || Code::new(&self.parsed, self.fast.utf8, Style::Linear).filter(|_| !self.parsed.tree.has_references());
         self.linear.get_or_init(build).as_ref()
     }
 
@@ -104,13 +105,24 @@ impl Matcher {
     }
 
     /// For a search that has run away. It goes on for as long as `may_go_on` says so.
-    pub fn run_long(&self, text: &[u8], start: Start, may_go_on: &mut dyn FnMut() -> bool, groups: &mut Groups) -> Found {
+    pub fn run_long(
+        &self,
+        text: &[u8],
+        start: Start,
+        may_go_on: &mut dyn FnMut() -> bool,
+        groups: &mut Groups,
+    ) -> Found {
         let mut memo = Vec::new();
         let linear = self.linear_code().filter(|code| {
             let words = (2 * code.memo_rows * (text.len() + 1)).div_ceil(64);
             (words <= MAX_MEMO_WORDS && memo.try_reserve_exact(words).is_ok()).then(|| memo.resize(words, 0)).is_some()
         });
-        self.search(Plan { code: linear.unwrap_or(&self.fast), memo: &mut memo, fuel: 0, may_go_on }, text, start, groups)
+        self.search(
+            Plan { code: linear.unwrap_or(&self.fast), memo: &mut memo, fuel: 0, may_go_on },
+            text,
+            start,
+            groups,
+        )
     }
 
     #[inline]
@@ -119,9 +131,16 @@ impl Matcher {
     }
 
     #[inline(always)]
-    fn search(&self, Plan { code, memo, fuel, may_go_on }: Plan, text: &[u8], start: Start, groups: &mut Groups) -> Found {
+    fn search(
+        &self,
+        Plan { code, memo, fuel, may_go_on }: Plan,
+        text: &[u8],
+        start: Start,
+        groups: &mut Groups,
+    ) -> Found {
         let (is_only, mut horizon) = (self.has_one_candidate(start), 0);
-        let first = if is_only { Some(start.offset()) } else { self.candidates.next(text, start.offset(), &mut horizon) };
+        let first =
+            if is_only { Some(start.offset()) } else { self.candidates.next(text, start.offset(), &mut horizon) };
         let Some(mut at) = first else { return Ok(None) };
 
         let mut scratch = self.scratch.take().unwrap_or_default();

@@ -189,7 +189,9 @@ impl<'a> Parser<'a> {
             [b'$', ..] => return self.take(1).and(Some(Node::Anchor(Anchor::LineEnd))),
             [b'(', b'?', b'W' | b'D' | b'S', b':', b'\\', _, b')', ..] => 7,
             [b'(', ..] => return self.group(mode),
-            [b'[', ..] => class_length(self.rest).filter(|&it| !(folds_unicode && may_hold_ligatures(&self.rest[..it])))?,
+            [b'[', ..] => {
+                class_length(self.rest).filter(|&it| !(folds_unicode && may_hold_ligatures(&self.rest[..it])))?
+            }
             [b'\\', letter, ..] => return self.escape(letter, mode),
             [] | [b'\\' | b'*' | b'+' | b'?', ..] => return None,
             [b'.', ..] => 1,
@@ -241,7 +243,9 @@ impl<'a> Parser<'a> {
             b'Z' => Node::Anchor(Anchor::LastLineEnd),
             b'G' => Node::Anchor(Anchor::SearchStart),
             // A text of one character starts at a boundary if that is a word character.
-            b'b' | b'B' => Node::Anchor(Anchor::WordBoundary { word: self.class(br"\b", mode)?, negated: letter == b'B' }),
+            b'b' | b'B' => {
+                Node::Anchor(Anchor::WordBoundary { word: self.class(br"\b", mode)?, negated: letter == b'B' })
+            }
             b'K' => Node::Keep,
             b'1'..=b'9' if !self.rest.get(2).is_some_and(u8::is_ascii_digit) => {
                 self.reference(usize::from(letter - b'0'), mode)?

@@ -15,7 +15,10 @@ pub enum Anchor {
     LastLineEnd,
     /// `\G`
     SearchStart,
-    WordBoundary { word: Rc<Class>, negated: bool },
+    WordBoundary {
+        word: Rc<Class>,
+        negated: bool,
+    },
 }
 
 pub enum Node {
@@ -29,10 +32,16 @@ pub enum Node {
     Capture(usize, Box<Node>),
     Atomic(Box<Node>),
     /// A look-ahead. One that starts by going [`Node::Back`] is a look-behind.
-    Look { body: Box<Node>, negated: bool },
+    Look {
+        body: Box<Node>,
+        negated: bool,
+    },
     /// By this many characters.
     Back(usize),
-    Reference { group: usize, ignore_case: bool },
+    Reference {
+        group: usize,
+        ignore_case: bool,
+    },
     /// `\K`
     Keep,
 }
@@ -56,9 +65,10 @@ impl Node {
     fn children(&self) -> &[Node] {
         match self {
             Node::Sequence(nodes) | Node::Choice(nodes) => nodes,
-            Node::Repeat(Repeat { body, .. }) | Node::Capture(_, body) | Node::Atomic(body) | Node::Look { body, .. } => {
-                std::slice::from_ref(body)
-            }
+            Node::Repeat(Repeat { body, .. })
+            | Node::Capture(_, body)
+            | Node::Atomic(body)
+            | Node::Look { body, .. } => std::slice::from_ref(body),
             _ => &[],
         }
     }

@@ -368,7 +368,7 @@ impl Vm {
 
     /// The one frozen String with these contents that all literals share.
     pub fn string_literal(&mut self, bytes: &'static [u8], encoding: Encoding) -> RString {
-        if let Some(&string) = self.string_literals.get(&(bytes, encoding)) {
+        if let Some(&string) = self.string_literals.get(&crate::symbol::Probe(bytes, encoding)) {
             return string;
         }
         let string = RString::from_static(self, bytes, encoding);

@@ -292,7 +292,7 @@ impl Vm {
     }
 
     pub fn set_last_match(&mut self, found: Value) {
-        if let Some(home) = self.caller_home() {
+        if let Some(home) = self.caller_home().filter(|home| !found.is_nil() || home.specials().is_some()) {
             home.change_specials(self, |specials| specials.last_match = found);
         }
     }

@@ -30,7 +30,8 @@ pub(crate) struct Probe<'a>(pub &'a [u8], pub Encoding);
 
 impl hashbrown::Equivalent<Spelling> for Probe<'_> {
     fn equivalent(&self, spelling: &Spelling) -> bool {
-        (self.0, self.1) == *spelling
+        // An empty slice may dangle, which makes `memcmp` slow.
+        self.1 == spelling.1 && if self.0.is_empty() { spelling.0.is_empty() } else { self.0 == spelling.0 }
     }
 }
 

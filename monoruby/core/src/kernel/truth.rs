@@ -1,17 +1,17 @@
 //! nil, true and false.
 
-use monoruby_vm::{Array, Encoding, Hash, RString, Result, Value, Vm, ruby_method};
+use monoruby_vm::{Array, Encoding, Hash, RString, Result, Value, Vm, ruby_method, sym};
 
 #[ruby_method("NilClass", "to_s")]
 #[ruby_method("TrueClass", "to_s", "inspect")]
 #[ruby_method("FalseClass", "to_s", "inspect")]
 fn to_s(vm: &mut Vm, this: Value) -> RString {
-    let text = match this {
-        Value::TRUE => "true",
-        Value::FALSE => "false",
-        _ => "",
+    let spelling = match this {
+        Value::TRUE => sym!("true"),
+        Value::FALSE => sym!("false"),
+        _ => sym!(""),
     };
-    vm.string_literal(text.as_bytes(), Encoding::US_ASCII)
+    crate::text::symbol::name(vm, spelling)
 }
 
 #[ruby_method("NilClass", "inspect")]

@@ -106,6 +106,13 @@ impl<'a> Scanner<'a> {
 
     /// If `detect` is set, a prefix or a leading zero overrides the radix.
     pub fn integer(&mut self, radix: u32, detect: bool) -> Option<Whole> {
+        // Most numbers are a few decimal digits and nothing else.
+        if let ([b'1'..=b'9', ..], ..=18, 10) = (self.rest, self.rest.len(), radix)
+            && self.rest.iter().all(u8::is_ascii_digit)
+        {
+            let digits = self.rest.split_off(..self.rest.len())?.iter();
+            return Some(Whole::Small(digits.fold(0, |sum, digit| 10 * sum + i64::from(digit - b'0'))));
+        }
         let is_negative = self.minus();
         let prefix = self.attempt(|ahead| ahead.radix_prefix().filter(|&named| detect || named == radix));
         let radix = prefix.unwrap_or(if detect && self.rest.starts_with(b"0") { 8 } else { radix });

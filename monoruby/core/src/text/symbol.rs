@@ -26,7 +26,7 @@ struct Names(Vec<Option<RString>>);
 impl NativeData for Names {}
 
 #[ruby_method("Symbol", "name")]
-fn name(vm: &mut Vm, this: Symbol) -> RString {
+pub(crate) fn name(vm: &mut Vm, this: Symbol) -> RString {
     if let Some(&Some(name)) = vm.state::<Names>().0.get(this.index()) {
         return name;
     }

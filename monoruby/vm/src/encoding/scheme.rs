@@ -51,6 +51,7 @@ impl Scheme {
             (Scheme::SingleByte | Scheme::Dummy, _) | (Scheme::Utf8, [0..=0x7f, ..]) => Measure::Valid(1),
             (Scheme::Utf8, [0xc2..=0xdf, 0x80..=0xbf, ..]) => Measure::Valid(2),
             (Scheme::Utf8, [0xe1..=0xec, 0x80..=0xbf, 0x80..=0xbf, ..]) => Measure::Valid(3),
+            (Scheme::Utf16Big, [..0xd8, _, ..]) | (Scheme::Utf16Little, [_, ..0xd8, ..]) => Measure::Valid(2),
             _ => self.measure_sequence(bytes),
         }
     }

@@ -21,6 +21,9 @@ handle!(RString(StringCell), String, as_string);
 const MAX_INLINE: usize = 87;
 const MAX_KEPT_CAPACITY: usize = 64 << 10;
 
+/// Where empty strings point. `memcmp` of no bytes at an unmapped address takes some processors over 100 ns.
+static NO_BYTES: [u8; 32] = [0; 32];
+
 /// A call of `memcpy` costs more than copying a few bytes does.
 ///
 /// # Safety
@@ -37,6 +40,22 @@ unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
         1.. => [0, length / 2, length - 1].into_iter().for_each(|at| copy(at, 1)),
         0 => {}
     }
+}
+
+/// Most strings that are compared are short, or differ at once.
+#[inline(always)]
+fn same_bytes(one: &[u8], other: &[u8]) -> bool {
+    fn same_ends<const N: usize>(one: &[u8], other: &[u8]) -> bool {
+        one.first_chunk::<N>() == other.first_chunk() && one.last_chunk::<N>() == other.last_chunk()
+    }
+    one.len() == other.len()
+        && match one.len() {
+            17.. => std::ptr::eq(one, other) || one == other,
+            8.. => same_ends::<8>(one, other),
+            4.. => same_ends::<4>(one, other),
+            2.. => same_ends::<2>(one, other),
+            _ => one.first() == other.first(),
+        }
 }
 
 impl RString {
@@ -89,7 +108,7 @@ impl RString {
         let string = RString(vm.allocate_object(CellKind::Object, shape, size));
         let cell = string.cell();
         cell.header.encoding = encoding;
-        cell.bytes = if room == 0 { std::ptr::dangling_mut() } else { string.0.as_ptr().wrapping_add(1).cast() };
+        cell.bytes = if room == 0 { NO_BYTES.as_ptr().cast_mut() } else { string.0.as_ptr().wrapping_add(1).cast() };
         cell.capacity = (size - size_of::<StringCell>()).saturating_sub(1);
         string
     }
@@ -97,7 +116,8 @@ impl RString {
     #[inline]
     fn share(self, bytes: &[u8]) {
         let cell = self.cell();
-        (cell.bytes, cell.length, cell.capacity) = (bytes.as_ptr().cast_mut(), bytes.len(), 0);
+        let start = if bytes.is_empty() { NO_BYTES.as_ptr() } else { bytes.as_ptr() };
+        (cell.bytes, cell.length, cell.capacity) = (start.cast_mut(), bytes.len(), 0);
     }
 
     /// A new String of these bytes. A long one shares them, and a part of an ASCII string is known to be ASCII.
@@ -105,7 +125,7 @@ impl RString {
     pub fn substring(self, vm: &mut Vm, range: std::ops::Range<usize>) -> RString {
         let bytes = &self.unguarded_bytes()[range.clone()];
         let whole = bytes.len() == self.len();
-        let part = if bytes.len() > MAX_INLINE || (whole && self.cell().capacity == 0) {
+        let part = if bytes.len() > MAX_INLINE {
             self.long_part(vm, bytes)
         } else {
             let part = RString::empty(vm, ShapeId::STRING, bytes.len() + 1, self.encoding());
@@ -160,7 +180,13 @@ impl RString {
     /// An unfrozen plain String with the same contents.
     #[inline]
     pub fn copy(self, vm: &mut Vm) -> RString {
-        self.substring(vm, 0..self.len())
+        if self.cell().capacity != 0 {
+            return self.substring(vm, 0..self.len());
+        }
+        let copy = RString::empty(vm, ShapeId::STRING, 0, self.encoding());
+        copy.share(self.unguarded_bytes());
+        copy.set_code_range(self.known_code_range());
+        copy
     }
 
     /// This string if it is frozen, and otherwise a frozen copy.
@@ -257,7 +283,7 @@ impl RString {
     /// `==`: the same bytes, in encodings that read them alike.
     #[inline]
     pub fn equals(self, other: RString) -> bool {
-        self.unguarded_bytes() == other.unguarded_bytes()
+        same_bytes(self.unguarded_bytes(), other.unguarded_bytes())
             && (self.encoding() == other.encoding() || self.is_empty() || (self.is_ascii() && other.is_ascii()))
     }
 

@@ -62,6 +62,10 @@ impl Digits {
 }
 
 fn exact(vm: &mut Vm, numerator: Int, denominator: Int, decimals: usize) -> Result<Digits> {
+    if let Some(small) = numerator.small().filter(|_| denominator == Int::ONE) {
+        let text = [itoa::Buffer::new().format(small.unsigned_abs()), if decimals > 0 { "." } else { "" }].concat();
+        return Ok(Digits { text, trailing_zeros: decimals, ..Digits::default() });
+    }
     let computed = if denominator == Int::ONE { decimals.min(1) } else { decimals };
     let scale = power_of_ten(vm, computed as i64)?;
     let scaled = numerator.times(vm, scale)?;

@@ -6,6 +6,7 @@ use num_traits::One;
 
 use super::layout::{Numeral, Style};
 use crate::numeric::conversion::to_integer;
+use crate::numeric::integer::small_digits;
 
 /// The digits of a negative number, starting with one copy of the digit that repeats on their left.
 fn twos_complement(number: &BigInt, radix: u32) -> String {
@@ -27,10 +28,11 @@ pub fn write(vm: &mut Vm, out: RString, style: Style, conversion: u8, value: Val
         _ => (10, ""),
     };
     let is_complement = number.is_negative(vm) && radix != 10 && !style.plus && !style.space;
-    let (mut buffer, mut spelled) = (itoa::Buffer::new(), String::new());
-    let digits = match number.small().filter(|_| radix == 10) {
-        Some(small) => buffer.format(small.unsigned_abs()),
-        None => {
+    let (mut decimal, mut buffer, mut spelled) = (itoa::Buffer::new(), [0; _], String::new());
+    let digits = match number.small() {
+        Some(small) if radix == 10 => decimal.format(small.unsigned_abs()),
+        Some(small @ 0..) if conversion != b'X' => small_digits(small, radix, &mut buffer),
+        _ => {
             let big = number.big(vm);
             spelled += &if is_complement { twos_complement(&big, radix) } else { big.magnitude().to_str_radix(radix) };
             if conversion == b'X' {

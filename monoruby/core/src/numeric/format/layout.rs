@@ -29,6 +29,7 @@ pub struct Numeral<'a> {
 }
 
 /// Appends an ASCII character `count` times.
+#[inline]
 fn repeat(vm: &mut Vm, out: RString, byte: u8, count: usize) -> Result<()> {
     if count > 0 {
         let range = out.code_range();
@@ -91,7 +92,7 @@ impl Style {
             repeat(vm, out, numeral.endless_digit.unwrap_or(b'0'), numeral.leading_digits + filled)?;
             append_ascii(vm, out, numeral.digits)?;
             repeat(vm, out, b'0', numeral.trailing_zeros)?;
-            append_ascii(vm, out, numeral.suffix)
+            if numeral.suffix.is_empty() { Ok(()) } else { append_ascii(vm, out, numeral.suffix) }
         })
     }
 }

@@ -51,14 +51,30 @@ pub(super) fn check_radix(vm: &mut Vm, radix: i32) -> Result<u32> {
     if (2..=36).contains(&radix) { Ok(radix as u32) } else { Err(vm.argument_error(format!("invalid radix {radix}"))) }
 }
 
+/// Writes the sign and digits at the end of the buffer.
+pub(super) fn small_digits(number: i64, radix: u32, buffer: &mut [u8; 65]) -> &str {
+    let (mut rest, mut start, radix) = (number.unsigned_abs(), buffer.len(), u64::from(radix));
+    while rest > 0 || start == buffer.len() {
+        let higher = if radix.is_power_of_two() { rest >> radix.ilog2() } else { rest / radix };
+        start -= 1;
+        buffer[start] = b"0123456789abcdefghijklmnopqrstuvwxyz"[(rest - higher * radix) as usize];
+        rest = higher;
+    }
+    if number < 0 {
+        start -= 1;
+        buffer[start] = b'-';
+    }
+    str::from_utf8(&buffer[start..]).unwrap_or_default()
+}
+
 #[ruby_method("Integer", "to_s", "inspect")]
 fn to_s(vm: &mut Vm, this: Int, radix: Option<CInt>) -> Result<RString> {
-    match (this.signed(), check_radix(vm, radix.map_or(10, |radix| radix.0))?) {
-        (Some(wide), 10) => match this.small() {
-            Some(small) => ascii_string(vm, itoa::Buffer::new().format(small)),
-            None => ascii_string(vm, itoa::Buffer::new().format(wide)),
-        },
-        (_, radix) => ascii_string(vm, &this.big(vm).to_str_radix(radix)),
+    let radix = check_radix(vm, radix.map_or(10, |radix| radix.0))?;
+    match (this.small(), this.signed(), radix) {
+        (Some(small), _, 10) => ascii_string(vm, itoa::Buffer::new().format(small)),
+        (Some(small), ..) => ascii_string(vm, small_digits(small, radix, &mut [0; _])),
+        (_, Some(wide), 10) => ascii_string(vm, itoa::Buffer::new().format(wide)),
+        _ => ascii_string(vm, &this.big(vm).to_str_radix(radix)),
     }
 }
 

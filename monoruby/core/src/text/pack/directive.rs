@@ -158,7 +158,7 @@ impl Digits {
 
     /// The byte that holds a digit, and how far up in it.
     pub fn place(self, index: usize) -> (usize, usize) {
-        let shift = index % self.per_byte() * self.bits;
-        (index / self.per_byte(), if self.high_first { 8 - self.bits - shift } else { shift })
+        let shift = index * self.bits % 8;
+        (index * self.bits / 8, if self.high_first { 8 - self.bits - shift } else { shift })
     }
 }

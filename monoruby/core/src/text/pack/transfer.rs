@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::general_purpose::{self, GeneralPurpose, NO_PAD};
+use smallvec::SmallVec;
 
 const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
@@ -20,7 +21,7 @@ pub(super) fn encode_base64(data: &[u8], width: usize) -> Vec<u8> {
     if width == 0 {
         return general_purpose::STANDARD.encode(data).into();
     }
-    let mut out = String::new();
+    let mut out = String::with_capacity(data.len() + data.len() / 2 + 8);
     for line in data.chunks(if width <= 2 { 45 } else { width / 3 * 3 }) {
         general_purpose::STANDARD.encode_string(line, &mut out);
         out.push('\n');
@@ -34,21 +35,22 @@ pub(super) fn decode_base64_strictly(text: &[u8]) -> Option<Vec<u8>> {
 
 /// Skips what is not a digit, and stops at padding that stands where it belongs.
 pub(super) fn decode_base64(text: &[u8]) -> Vec<u8> {
-    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() | (*byte == b'+') | (*byte == b'/');
-    let mut digits = Vec::with_capacity(text.len());
-    let mut start = 0;
-    for end in memchr::memchr2_iter(b'\n', b'=', text).chain([text.len()]) {
-        let line = &text[start..end];
-        // With no early exit, the test becomes vector code.
-        if line.iter().fold(true, |all, byte| all & is_digit(byte)) {
-            digits.extend_from_slice(line);
-        } else {
-            digits.extend(line.iter().copied().filter(is_digit));
-        }
-        if text.get(end) == Some(&b'=') && digits.len() % 4 >= 2 {
-            break;
-        }
+    // Most input needs only its line breaks taken out.
+    let (mut digits, mut start) = (SmallVec::<[u8; 128]>::with_capacity(text.len()), 0);
+    for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
+        digits.extend_from_slice(&text[start..end]);
         start = end + 1;
+    }
+    if let Some(data) = decode_base64_strictly(&digits) {
+        return data;
+    }
+    digits.clear();
+    for &byte in text {
+        match byte {
+            b'=' if digits.len() % 4 >= 2 => break,
+            _ if byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/' => digits.push(byte),
+            _ => {}
+        }
     }
     digits.truncate(digits.len() - usize::from(digits.len() % 4 == 1));
     LENIENT_BASE64.decode(digits).unwrap_or_default()

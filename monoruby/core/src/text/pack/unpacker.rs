@@ -5,6 +5,7 @@ use num_bigint::{BigInt, Sign};
 
 use super::directive::{Count, Digits, Directive, Number, NumberKind, Template};
 use super::{pointer, transfer};
+use crate::text::support::decode_char;
 
 #[derive(Clone, Copy)]
 enum Sink {
@@ -150,6 +151,10 @@ impl Unpacker {
     /// UTF-8 as first defined, with surrogates and up to six bytes.
     fn utf8(&mut self, vm: &mut Vm) -> Result<Option<Value>> {
         let rest = self.rest(vm);
+        if let Some((code, width)) = decode_char(Encoding::UTF_8, rest) {
+            self.at += width;
+            return Ok(Some(Value::fixnum(code.into())));
+        }
         let Some(&lead) = rest.first() else { return Ok(None) };
         let length = lead.leading_ones() as usize;
         let outcome = match (length, rest.get(1..length)) {

@@ -17,7 +17,8 @@ impl Clone for Groups {
     }
 
     fn clone_from(&mut self, source: &Groups) {
-        self.0.clone_from(&source.0);
+        self.0.clear();
+        self.0.extend_from_slice(&source.0);
     }
 }
 

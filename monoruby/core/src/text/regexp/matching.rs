@@ -1,6 +1,6 @@
 //! `=~`, `===`, `match` and `match?`, from either side.
 
-use monoruby_vm::{Block, Conversion, Native, Result, Value, Vm, ruby_method, sym};
+use monoruby_vm::{Block, Conversion, Native, RString, Result, Value, Vm, ruby_method, sym};
 
 use super::construct::{from_source, text_operand};
 use super::groups::Groups;
@@ -16,10 +16,15 @@ fn no_match<T>(vm: &mut Vm) -> Result<Option<T>> {
 
 #[ruby_method("Regexp", "=~")]
 fn position(vm: &mut Vm, this: Native<Regexp>, subject: Value) -> Result<Option<usize>> {
+    Ok(first_match(vm, this, subject)?.map(|(subject, start)| byte_to_char(vm, subject, start)))
+}
+
+/// Sets `$~`, and gives the subject and the byte where the attempt started.
+#[inline]
+fn first_match(vm: &mut Vm, this: Native<Regexp>, subject: Value) -> Result<Option<(RString, usize)>> {
     let Some(subject) = subject.non_nil() else { return no_match(vm) };
     let subject = text_operand(vm, subject)?;
-    let found = Needle::new(vm, this.value(), subject)?.match_from(vm, subject, 0)?;
-    Ok(found.map(|(start, _)| byte_to_char(vm, subject, start)))
+    Ok(Needle::of_regexp(vm, this, subject)?.match_from(vm, subject, 0)?.map(|(start, _)| (subject, start)))
 }
 
 #[ruby_method("Regexp", "~")]
@@ -32,7 +37,7 @@ fn position_in_last_line(vm: &mut Vm, this: Native<Regexp>) -> Result<Option<usi
 fn case_equals(vm: &mut Vm, this: Native<Regexp>, subject: Value) -> Result<bool> {
     let subject =
         if subject.as_symbol().is_some() { subject } else { vm.try_convert(subject, Conversion::TO_STR)?.into() };
-    Ok(position(vm, this, subject)?.is_some())
+    Ok(first_match(vm, this, subject)?.is_some())
 }
 
 #[ruby_method("Regexp", "match")]
@@ -49,7 +54,7 @@ fn match_data(
     let Some(from) = char_offset(vm, subject, position).or((position > 0).then(|| subject.len())) else {
         return no_match(vm);
     };
-    let found = Needle::new(vm, this.value(), subject)?.match_from(vm, subject, from)?;
+    let found = Needle::of_regexp(vm, this, subject)?.match_from(vm, subject, from)?;
     found.map(|(_, found)| block.map_or(Ok(found.value()), |block| vm.call_block(block, &[found.value()]))).transpose()
 }
 
@@ -58,16 +63,17 @@ fn matches(vm: &mut Vm, this: Native<Regexp>, subject: Value, position: Option<i
     let Some(subject) = subject.non_nil() else { return Ok(false) };
     let subject = text_operand(vm, subject)?;
     let Some(from) = position.map_or(Some(0), |position| char_offset(vm, subject, position)) else { return Ok(false) };
-    Ok(Needle::new(vm, this.value(), subject)?.find(vm, subject, from, &mut Groups::default())?.is_some())
+    Ok(Needle::of_regexp(vm, this, subject)?.find(vm, subject, from, &mut Groups::default())?.is_some())
 }
 
 /// Here a String is the source of a pattern, and not text to look for.
+#[inline]
 fn to_regexp(vm: &mut Vm, pattern: Value) -> Result<Native<Regexp>> {
-    let pattern = regexp_or_string(vm, pattern)?;
-    match pattern.as_native() {
-        Some(regexp) => Ok(regexp),
-        None => text_operand(vm, pattern).and_then(|source| from_source(vm, source)),
+    if let Some(regexp) = pattern.as_native() {
+        return Ok(regexp);
     }
+    let source = regexp_or_string(vm, pattern).and_then(|source| text_operand(vm, source))?;
+    from_source(vm, source)
 }
 
 #[ruby_method("String", "=~")]

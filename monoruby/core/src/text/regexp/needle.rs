@@ -38,6 +38,11 @@ impl Needle {
             compatible_encoding(vm, subject, text)?;
             return Ok(Needle::Text(text));
         };
+        Needle::of_regexp(vm, regexp, subject)
+    }
+
+    #[inline(always)]
+    pub fn of_regexp(vm: &mut Vm, regexp: Native<Regexp>, subject: RString) -> Result<Needle> {
         let program = pattern_of(vm, regexp)?.program_for(vm, subject)?;
         Ok(Needle::Regexp { regexp, program, timeout: timeout::in_force(vm, regexp) })
     }
@@ -53,6 +58,7 @@ impl Needle {
     }
 
     /// Fills `groups` with the first match at or after `from`, and gives where its attempt started.
+    #[inline]
     pub fn find(&self, vm: &mut Vm, subject: RString, from: usize, groups: &mut Groups) -> Result<Option<usize>> {
         match self {
             _ if from > subject.len() => Ok(None),
@@ -71,6 +77,8 @@ impl Needle {
         };
         let mut at = from.min(subject.len());
         loop {
+            let Some(candidate) = program.last_candidate(subject.as_bytes(vm), at) else { return Ok(None) };
+            at = candidate;
             let start = if at == from { Start::At(at) } else { Start::Candidate(at) };
             let found = timeout::run(vm, program, subject, start, timeout, groups)?;
             if found.is_some() || at == 0 {
@@ -148,7 +156,10 @@ fn find_text_back(vm: &Vm, subject: RString, text: RString, mut from: usize) -> 
     }
     loop {
         let before = &subject.as_bytes(vm)[..subject.len().min(from + text.len())];
-        let at = memmem::rfind(before, text.as_bytes(vm))?;
+        let at = match *text.as_bytes(vm) {
+            [byte] => memchr::memrchr(byte, before),
+            ref bytes => memmem::rfind(before, bytes),
+        }?;
         if is_char_boundary(vm, subject, at) {
             return Some(at);
         }

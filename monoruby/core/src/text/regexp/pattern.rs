@@ -33,6 +33,10 @@ pub(super) const OPTION_LETTERS: [(u8, u8); 3] = [(b'm', MULTILINE), (b'i', IGNO
 /// The cache is emptied when it has this many patterns. Regexps that are alive keep theirs.
 const CACHE_SIZE: usize = 512;
 
+/// Estimates in bytes, so that the collector frees dead regexps before their memory piles up.
+const LEAST_COMPILED_SIZE: usize = 2048;
+const COMPILED_SIZE_PER_BYTE: usize = 32;
+
 /// Keyed by the source, followed by a byte each for its encoding and the options.
 pub(super) type Cache = HashMap<Vec<u8>, Rc<Pattern>, foldhash::fast::RandomState>;
 
@@ -59,6 +63,7 @@ impl Pattern {
                     let class = classes(vm).error;
                     vm.error(class, format!("{problem}: {}", display::for_message(source, encoding, options)))
                 })?);
+                vm.heap.note_external(LEAST_COMPILED_SIZE + COMPILED_SIZE_PER_BYTE * source.len());
                 let cache = &mut vm.state::<State>().patterns;
                 if cache.len() >= CACHE_SIZE {
                     cache.clear();

@@ -58,6 +58,12 @@ impl Program {
         self.matcher.get_or_init(build).as_deref()
     }
 
+    /// The last offset up to `at` where a match may start.
+    pub fn last_candidate(&self, text: &[u8], at: usize) -> Option<usize> {
+        let Some(Some(matcher)) = self.matcher.get() else { return Some(at) };
+        (0..=at).rfind(|&offset| matcher.may_match_at(text, offset))
+    }
+
     /// As [`Compiled::run`]. Where there may be a matcher to run it in linear time, a search gives up early.
     #[inline]
     pub fn run(&self, text: &[u8], start: Start, budget: u64, groups: &mut Groups) -> Result<Option<usize>, Failure> {

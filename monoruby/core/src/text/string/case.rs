@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use monoruby_vm::{CodeRange, Encoding, RString, Result, Symbol, Value, Vm, ruby_method, sym};
 
 use super::{change_to, check_not_dummy};
-use crate::text::support::{ascii_length, characters, decode_char, encode_char, has_byte_chars};
+use crate::text::support::{ascii_length, char_width, characters, decode_char, encode_char, has_byte_chars};
 use crate::text::transcode::Charset;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,23 +125,33 @@ fn common_letters(case: Case) -> &'static [u32] {
     })
 }
 
-/// `case` treats the first letter as it does the others.
-fn map_utf8(mut text: &[u8], case: Case) -> Vec<u8> {
+fn map_utf8(text: &[u8], case: Case) -> Vec<u8> {
+    let mut out = Vec::with_capacity(text.len() + 8);
+    let (first, rest) =
+        text.split_at(if case == Case::Capital { char_width(Encoding::UTF_8, text) } else { text.len() });
+    push_mapped_utf8(first, case, &mut out);
+    if !rest.is_empty() {
+        push_mapped_utf8(rest, Case::Lower, &mut out);
+    }
+    out
+}
+
+fn push_mapped_utf8(mut text: &[u8], case: Case, out: &mut Vec<u8>) {
     const CASELESS: std::ops::Range<u32> = 0x2e00..0xa640;
-    let (table, mut out, mut letters) = (common_letters(case), Vec::with_capacity(text.len() + 8), Vec::new());
+    let (table, mut letters) = (common_letters(case), Vec::new());
     let push = |out: &mut Vec<u8>, letter: char| out.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
     loop {
         let ascii = ascii_length(text);
         out.extend(text[..ascii].iter().map(|&byte| table[usize::from(byte)] as u8));
-        let Some((code, width)) = decode_char(Encoding::UTF_8, &text[ascii..]) else { return out };
+        let Some((code, width)) = decode_char(Encoding::UTF_8, &text[ascii..]) else { return };
         text = &text[ascii + width..];
         let known =
             table.get(code as usize).copied().filter(|&it| it != 0).or(CASELESS.contains(&code).then_some(code));
         match known.and_then(char::from_u32) {
-            Some(letter) => push(&mut out, letter),
+            Some(letter) => push(out, letter),
             None => {
                 push_mapped(char::from_u32(code).unwrap_or_default(), case, Rules::Unicode, &mut letters);
-                letters.drain(..).for_each(|letter| push(&mut out, letter));
+                letters.drain(..).for_each(|letter| push(out, letter));
             }
         }
     }
@@ -198,10 +208,25 @@ pub(super) fn converted_case(vm: &mut Vm, this: RString, case: Case, options: &[
     if !this.encoding().is_single_byte() && this.code_range() == CodeRange::Broken {
         return Err(vm.argument_error("input string invalid"));
     }
-    if this.encoding() == Encoding::UTF_8 && rules == Rules::Unicode && case != Case::Capital {
+    if this.encoding() == Encoding::UTF_8 && rules == Rules::Unicode {
         return RString::from_bytes(vm, &map_utf8(this.as_bytes(vm), case), Encoding::UTF_8);
     }
     map_characters(vm, this, case, rules)
+}
+
+fn convert_in_place(vm: &mut Vm, this: RString, case: Case, options: &[Value]) -> Result<Option<RString>> {
+    let first_to_change = match case {
+        Case::Upper if options.is_empty() && this.is_ascii() => b'a',
+        Case::Lower if options.is_empty() && this.is_ascii() => b'A',
+        _ => return change_to(vm, this, |vm| converted_case(vm, this, case, options)),
+    };
+    vm.check_frozen(this)?;
+    let Some(first) = this.as_bytes(vm).iter().position(|byte| byte.wrapping_sub(first_to_change) < 26) else {
+        return Ok(None);
+    };
+    map_ascii(&mut this.as_bytes_mut(vm)?[first..], case);
+    this.set_code_range(CodeRange::Ascii);
+    Ok(Some(this))
 }
 
 macro_rules! case_methods {
@@ -214,7 +239,7 @@ macro_rules! case_methods {
 
             #[ruby_method("String", $in_place)]
             fn in_place(vm: &mut Vm, this: RString, options: &[Value]) -> Result<Option<RString>> {
-                change_to(vm, this, |vm| converted_case(vm, this, Case::$case, options))
+                convert_in_place(vm, this, Case::$case, options)
             }
 
             #[ruby_method("Symbol", $copying)]

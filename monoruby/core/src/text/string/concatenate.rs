@@ -43,6 +43,9 @@ fn append_code(vm: &mut Vm, this: RString, code: i64) -> Result<()> {
     if (0..0x80).contains(&code) && this.encoding().is_ascii_compatible() {
         return append_bytes(vm, this, &[code as u8], CodeRange::Ascii);
     }
+    if let (Ok(byte), Encoding::BINARY) = (u8::try_from(code), this.encoding()) {
+        return append_bytes(vm, this, &[byte], CodeRange::Valid);
+    }
     let encoding = if this.encoding() == Encoding::US_ASCII { Encoding::BINARY } else { this.encoding() };
     let bytes = encode_char_or_raise(vm, encoding, code)?;
     if encoding != this.encoding() {

@@ -30,8 +30,18 @@ pub(crate) fn is_printable(encoding: Encoding, code: u32) -> bool {
     use GeneralCategory::{Control, LineSeparator, ParagraphSeparator, Unassigned};
     let character = match code {
         ..0x80 => return (0x20..0x7f).contains(&code),
-        // Latin, Cyrillic and the common Han characters have no gaps.
-        0xa0..0x378 | 0x400..0x530 | 0x4e00..0xa000 if encoding.is_unicode() => return true,
+        // Latin, Cyrillic, kana, the common Han characters, Hangul and most emoji have no gaps.
+        0xa0..0x378
+        | 0x400..0x530
+        | 0x3041..0x3097
+        | 0x3099..0x3100
+        | 0x4e00..0xa000
+        | 0xac00..0xd7a4
+        | 0x1f300..0x1f6d8
+            if encoding.is_unicode() =>
+        {
+            return true;
+        }
         _ if encoding.is_unicode() => char::from_u32(code),
         _ if encoding.is_single_byte() => Charset::of(encoding).and_then(|charset| charset.decode(&[code as u8])),
         _ => return true,

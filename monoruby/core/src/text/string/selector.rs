@@ -26,7 +26,7 @@ pub(super) fn check_valid(vm: &mut Vm, string: RString) -> Result<()> {
 }
 
 impl Selector {
-    #[inline]
+    #[inline(always)]
     pub fn parse(vm: &mut Vm, text: RString, may_negate: bool) -> Result<Selector> {
         let mut selector = Selector { negated: false, ranges: SmallVec::new() };
         let backwards = if has_byte_chars(text) && text.code_range() != CodeRange::Broken {
@@ -64,22 +64,22 @@ impl Selector {
         self.ranges.iter().any(|range| range.contains(&code)) != self.negated
     }
 
-    /// Whether it selects only ASCII. In valid UTF-8 it can then be applied to each byte.
-    pub fn is_ascii(&self) -> bool {
-        !self.negated && self.ranges.iter().all(|range| range.end <= 0x80)
+    pub fn names_only_ascii(&self) -> bool {
+        self.ranges.iter().all(|range| range.end <= 0x80)
     }
 
+    /// Clears the codes that it does not select.
     #[inline]
-    fn small_codes(&self) -> [bool; 256] {
-        let mut table = [self.negated; 256];
+    fn narrow(&self, table: &mut [bool; 256]) {
+        let mut own = [self.negated; 256];
         for range in &self.ranges {
-            match table.get_mut(range.start as usize..range.end.min(256) as usize) {
+            match own.get_mut(range.start as usize..range.end.min(256) as usize) {
                 Some([only]) => *only = !self.negated,
                 Some(several) => several.fill(!self.negated),
                 None => {}
             }
         }
-        table
+        table.iter_mut().zip(&own).for_each(|(all, one)| *all &= one);
     }
 }
 
@@ -92,37 +92,46 @@ fn backwards_error(vm: &mut Vm, (first, last): (u32, u32)) -> Raised {
 /// The characters that all of some selectors select.
 pub(super) struct Selection {
     small_codes: [bool; 256],
-    /// Whether any code beyond the table may be selected. Only then are the selectors kept.
-    selects_large: bool,
-    selectors: Vec<Selector>,
-    /// Whether the subject can be read as bytes, because no part of a longer character is selected.
-    pub is_bytewise: bool,
+    /// Those that name characters beyond ASCII.
+    wide_selectors: Vec<Selector>,
+    /// Whether the other selectors let characters beyond ASCII through.
+    allows_wide: bool,
 }
 
 impl Selection {
-    #[inline]
+    #[inline(always)]
     pub fn new(vm: &mut Vm, subject: RString, texts: &[Value]) -> Result<Selection> {
-        let mut selection =
-            Selection { small_codes: [true; 256], selects_large: true, selectors: Vec::new(), is_bytewise: false };
-        let mut is_ascii = false;
-        for &text in texts {
-            let text = RString::from_value(vm, text)?;
-            compatible_encoding(vm, subject, text)?;
-            let selector = Selector::parse(vm, text, true)?;
-            selection.small_codes.iter_mut().zip(&selector.small_codes()).for_each(|(all, one)| *all &= one);
-            is_ascii |= selector.is_ascii();
-            if !is_ascii {
-                selection.selectors.push(selector);
-            }
-        }
-        selection.selects_large = !is_ascii;
-        selection.is_bytewise = has_byte_chars(subject) || (is_ascii && is_valid_utf8(subject));
+        let mut selection = Selection { small_codes: [true; 256], wide_selectors: Vec::new(), allows_wide: true };
+        texts.iter().try_for_each(|&text| selection.add(vm, subject, text))?;
         Ok(selection)
+    }
+
+    fn add(&mut self, vm: &mut Vm, subject: RString, text: Value) -> Result<()> {
+        let text = RString::from_value(vm, text)?;
+        compatible_encoding(vm, subject, text)?;
+        let selector = Selector::parse(vm, text, true)?;
+        selector.narrow(&mut self.small_codes);
+        if selector.names_only_ascii() {
+            self.allows_wide &= selector.negated;
+        } else {
+            self.wide_selectors.push(selector);
+        }
+        Ok(())
     }
 
     #[inline]
     pub fn contains(&self, code: u32) -> bool {
-        let large = || self.selects_large && self.selectors.iter().all(|selector| selector.contains(code));
+        let large = || self.allows_wide && self.wide_selectors.iter().all(|selector| selector.contains(code));
         self.small_codes.get(code as usize).copied().unwrap_or_else(large)
+    }
+
+    /// Whether each byte of the subject is selected just when its character is.
+    pub fn holds_for_bytes(&self, subject: RString) -> bool {
+        has_byte_chars(subject) || ((self.wide_selectors.is_empty() || !self.allows_wide) && is_valid_utf8(subject))
+    }
+
+    /// Whether, besides, every selected character is one byte.
+    pub fn selects_bytes(&self, subject: RString) -> bool {
+        has_byte_chars(subject) || (!self.allows_wide && is_valid_utf8(subject))
     }
 }

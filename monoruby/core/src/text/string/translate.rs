@@ -1,25 +1,35 @@
 //! `count`, `delete`, `squeeze`, `tr` and `tr_s`.
 
-use monoruby_vm::{CodeRange, Encoding, RString, Result, Value, Vm, ruby_method};
+use monoruby_vm::{Encoding, RString, Result, Value, Vm, ruby_method};
 
 use super::change_to;
 use super::selector::{Selection, Selector, check_valid, codes};
-use crate::text::support::{compatible_encoding, encode_char, has_byte_chars, is_valid_utf8};
+use crate::text::support::{
+    ascii_length, compatible_encoding, decode_char, encode_char, has_byte_chars, is_valid_utf8,
+};
 
 #[ruby_method("String", "count")]
 fn count(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<usize> {
     vm.check_arity(selectors.len(), 1, None)?;
-    if let ([only], true) = (selectors, this.encoding() == Encoding::UTF_8 && this.code_range() != CodeRange::Broken)
+    if let ([only], true) = (selectors, this.encoding() == Encoding::BINARY || this.is_ascii() || is_valid_utf8(this))
         && let Some(&[byte @ 0..=0x7f]) = only.as_string().filter(|it| it.is_ascii()).map(|it| it.as_bytes(vm))
     {
         return Ok(memchr::memchr_iter(byte, this.as_bytes(vm)).count());
     }
     let selection = Selection::new(vm, this, selectors)?;
-    if selection.is_bytewise {
-        return Ok(this.as_bytes(vm).iter().filter(|&&byte| selection.contains(byte.into())).count());
+    let count_bytes = |bytes: &[u8]| bytes.iter().filter(|&&byte| selection.contains(byte.into())).count();
+    if selection.selects_bytes(this) {
+        return Ok(count_bytes(this.as_bytes(vm)));
     }
     check_valid(vm, this)?;
-    Ok(codes(vm, this).filter(|it| selection.contains(it.0)).count())
+    let (mut rest, mut total) = (this.as_bytes(vm), 0);
+    loop {
+        let ascii = if this.encoding().is_ascii_compatible() { ascii_length(rest) } else { 0 };
+        total += count_bytes(&rest[..ascii]);
+        let Some((code, width)) = decode_char(this.encoding(), &rest[ascii..]) else { return Ok(total) };
+        total += usize::from(selection.contains(code));
+        rest = &rest[ascii + width..];
+    }
 }
 
 /// A copy with each byte replaced, and kept or dropped.
@@ -60,15 +70,26 @@ fn delete(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<RString> {
         return Ok(this.copy(vm));
     }
     let selection = Selection::new(vm, this, selectors)?;
-    filter(vm, this, selection.is_bytewise, |code| !selection.contains(code))
+    filter(vm, this, selection.holds_for_bytes(this), |code| !selection.contains(code))
 }
 
 #[ruby_method("String", "squeeze")]
 fn squeeze(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<RString> {
     let selection = Selection::new(vm, this, selectors)?;
+    let is_bytewise = selection.selects_bytes(this);
+    if is_bytewise && !has_repeat(this.as_bytes(vm), &selection) {
+        return Ok(this.copy(vm));
+    }
     let mut previous = u32::MAX;
-    filter(vm, this, selection.is_bytewise, |code| {
-        std::mem::replace(&mut previous, code) != code || !selection.contains(code)
+    filter(vm, this, is_bytewise, |code| (std::mem::replace(&mut previous, code) != code) | !selection.contains(code))
+}
+
+/// Most text has nothing to squeeze. Blocks with no repeated byte at all are passed by vector code.
+fn has_repeat(bytes: &[u8], selection: &Selection) -> bool {
+    bytes.chunks(32).zip(bytes.get(1..).unwrap_or_default().chunks(32)).any(|(block, following)| {
+        let pairs = || block.iter().zip(following);
+        pairs().fold(false, |any, (a, b)| any | (a == b))
+            && pairs().any(|(&a, &b)| a == b && selection.contains(a.into()))
     })
 }
 
@@ -98,17 +119,24 @@ impl Translation {
         Some(self.last)
     }
 
-    /// `from` and `to` are ASCII, and not negated.
+    /// `from` and `to` name only ASCII.
     fn apply_to_bytes(&self, bytes: &mut [u8]) {
         let mut targets = self.to.ranges.iter().cloned().flatten().chain(std::iter::repeat(self.last));
         if let [only] = &self.from.ranges[..]
             && only.len() == 1
+            && !self.from.negated
         {
             let (old, new) = (only.start as u8, targets.next().unwrap_or_default() as u8);
             return bytes.iter_mut().for_each(|byte| *byte = if *byte == old { new } else { *byte });
         }
-        let mut table: [u8; 256] = std::array::from_fn(|byte| byte as u8);
-        self.from.ranges.iter().cloned().flatten().zip(targets).for_each(|(old, new)| table[old as usize] = new as u8);
+        let named = self.from.ranges.iter().cloned().flatten();
+        let mut table = [self.last as u8; 256];
+        if self.from.negated {
+            named.for_each(|kept| table[kept as usize] = kept as u8);
+        } else {
+            table = std::array::from_fn(|byte| byte as u8);
+            named.zip(targets).for_each(|(old, new)| table[old as usize] = new as u8);
+        }
         bytes.iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
     }
 }
@@ -127,7 +155,11 @@ fn translate(vm: &mut Vm, this: RString, from: RString, to: RString, squeezes: b
     let bytewise = has_byte_chars(this) && (to.is_ascii() || encoding.is_single_byte());
     let (from, to) = (Selector::parse(vm, from, true)?, Selector::parse(vm, to, false)?);
     let translation = Translation { last: to.ranges.last().map_or(0, |range| range.end - 1), from, to };
-    if !squeezes && translation.from.is_ascii() && translation.to.is_ascii() && (bytewise || is_valid_utf8(this)) {
+    let names_only_ascii = translation.from.names_only_ascii() && translation.to.names_only_ascii();
+    if !squeezes
+        && names_only_ascii
+        && (this.is_ascii() || !translation.from.negated && (bytewise || is_valid_utf8(this)))
+    {
         let copy = this.writable_copy(vm, 0)?;
         translation.apply_to_bytes(copy.as_bytes_mut(vm)?);
         copy.set_code_range(this.known_code_range());

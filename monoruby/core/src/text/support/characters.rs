@@ -23,7 +23,7 @@ pub fn characters(encoding: Encoding, mut bytes: &[u8]) -> impl Iterator<Item = 
 /// Whether positions in characters and in bytes are the same.
 #[inline]
 pub fn has_byte_chars(string: RString) -> bool {
-    string.encoding() == Encoding::BINARY || string.is_ascii() || string.encoding().is_single_byte()
+    string.known_code_range() == CodeRange::Ascii || string.encoding().is_single_byte() || string.is_ascii()
 }
 
 #[inline]
@@ -76,14 +76,15 @@ pub fn char_to_byte(vm: &Vm, string: RString, count: usize) -> Option<usize> {
 
 /// The byte offset that lies `count` characters past the boundary `offset`, or `None` if there are fewer.
 #[inline]
-pub fn skip_chars(vm: &Vm, string: RString, mut offset: usize, mut count: usize) -> Option<usize> {
+pub fn skip_chars(vm: &Vm, string: RString, offset: usize, count: usize) -> Option<usize> {
     let bytes = string.as_bytes(vm);
     if count > bytes.len() - offset {
         return None;
     }
-    if has_byte_chars(string) {
-        return Some(offset + count);
-    }
+    if has_byte_chars(string) { Some(offset + count) } else { skip_wide_chars(string, bytes, offset, count) }
+}
+
+fn skip_wide_chars(string: RString, bytes: &[u8], mut offset: usize, mut count: usize) -> Option<usize> {
     if is_valid_utf8(string) {
         // No character is shorter than a byte, so a leap of `count` bytes cannot overshoot.
         while count > 8 {
@@ -139,7 +140,7 @@ pub fn is_char_boundary(vm: &Vm, string: RString, offset: usize) -> bool {
 pub fn has_prefix(vm: &Vm, string: RString, prefix: RString) -> bool {
     let (bytes, wanted) = (string.as_bytes(vm), prefix.as_bytes(vm));
     wanted.first().is_none_or(|first| bytes.first() == Some(first))
-        && bytes.starts_with(wanted)
+        && (wanted.len() <= 1 || bytes.starts_with(wanted))
         && is_char_boundary(vm, string, wanted.len())
 }
 
@@ -188,6 +189,9 @@ pub fn decode_char(encoding: Encoding, bytes: &[u8]) -> Option<(u32, usize)> {
         (_, &[only]) => only.into(),
         (Encoding::UTF_8, &[a, b]) => payload(a, 5) << 6 | payload(b, 6),
         (Encoding::UTF_8, &[a, b, c]) => payload(a, 4) << 12 | payload(b, 6) << 6 | payload(c, 6),
+        (Encoding::UTF_16LE, &[low, high]) | (Encoding::UTF_16BE, &[high, low]) => {
+            u16::from_be_bytes([high, low]).into()
+        }
         (_, bytes) => code_of(encoding, bytes),
     };
     Some((code, width))
@@ -214,7 +218,7 @@ fn code_of(encoding: Encoding, bytes: &[u8]) -> u32 {
 
 /// The bytes of the character with this code, if the encoding has one.
 pub fn encode_char(encoding: Encoding, code: u32) -> Option<CharBytes> {
-    if code < 0x80 && encoding.unit_width() == 1 {
+    if (code < 0x80 && encoding.unit_width() == 1) || (code < 0x100 && encoding == Encoding::BINARY) {
         return Some(CharBytes::from_buf_and_len([code as u8; 8], 1));
     }
     let units = || char::from_u32(code).map(|it| SmallVec::<[u16; 2]>::from_slice(it.encode_utf16(&mut [0; 2])));

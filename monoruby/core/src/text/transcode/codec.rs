@@ -2,6 +2,7 @@
 
 use monoruby_vm::{Encoding, Measure};
 
+use super::recent::{Direction, recall};
 use super::{Charset, apple};
 use crate::text::string::invalid_length;
 use crate::text::support::{characters, decode_char};
@@ -75,9 +76,12 @@ impl Codec {
     /// The first character and its length, where it is plain to see.
     #[inline]
     pub fn peek(&self, bytes: &[u8]) -> Option<(char, usize)> {
-        let (Framing::None, Charset::Unicode { encoding, limit }) = (self.framing, self.charset) else { return None };
-        let (code, width) = decode_char(encoding, bytes).filter(|_| encoding == self.inner)?;
-        Some((char::from_u32(code).filter(|&it| it <= limit)?, width))
+        let (code, width) = decode_char(self.inner, bytes).filter(|_| matches!(self.framing, Framing::None))?;
+        let unicode = match self.charset {
+            Charset::Unicode { limit, .. } => Some(code).filter(|&code| code <= limit.into()),
+            table => recall(self.inner, Direction::Decode, code, || table.decode(&bytes[..width]).map(u32::from)),
+        };
+        Some((char::from_u32(unicode?)?, width))
     }
 
     /// What comes first in `bytes`, and its length.
@@ -151,6 +155,12 @@ impl Codec {
     fn write_by_charset(&mut self, character: char, output: &mut Vec<u8>) -> bool {
         if matches!(self.framing, Framing::Decomposed) {
             apple::write_decomposed(character, output);
+            return true;
+        }
+        if matches!(self.framing, Framing::None) && !matches!(self.charset, Charset::Unicode { .. }) {
+            let look_up = || Some(decode_char(self.inner, &self.charset.encode(character)?)?.0);
+            let Some(code) = recall(self.inner, Direction::Encode, character.into(), look_up) else { return false };
+            output.extend(code.to_be_bytes().into_iter().skip(code.leading_zeros() as usize / 8));
             return true;
         }
         let can_frame = |bytes: &[u8]| !matches!((self.framing, bytes), (Framing::Escapes { .. }, [0x8e | 0x8f, ..]));

@@ -6,6 +6,7 @@ mod codec;
 mod converter;
 mod failure;
 mod options;
+mod recent;
 mod transcoder;
 
 use monoruby_vm::{Encoding, FromValue, Keywords, RString, Result, Value, Vm, ruby_method, sym};

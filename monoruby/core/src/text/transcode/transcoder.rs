@@ -96,7 +96,7 @@ impl Transcoder {
             self.write_ascii(quote, output);
         }
         while output.len() <= limit && !(input.is_empty() && self.held.is_empty()) {
-            if self.held.is_empty() && !self.decorations.any() && self.pass_plain_text(input, output, limit) {
+            if self.held.is_empty() && self.pass_plain_text(input, output, limit) {
                 continue;
             }
             let (read, length) = self.reader.read(if self.held.is_empty() { input } else { &self.held });
@@ -121,18 +121,29 @@ impl Transcoder {
     /// Converts the characters that need no decision, and says whether there were any.
     fn pass_plain_text(&mut self, input: &mut &[u8], output: &mut Vec<u8>, limit: usize) -> bool {
         let (mut rest, passes_ascii) = (*input, self.reader.passes_ascii() && self.writer.passes_ascii());
+        let decorates = self.decorations.any();
+        let is_decorated = |it: char| decorates && matches!(it, '\r' | '\n' | '&' | '<' | '>' | '"' | '\'');
         while let Some(room) = limit.checked_sub(output.len()) {
-            let ascii = if passes_ascii { ascii_length(&rest[..rest.len().min(room)]) } else { 0 };
+            let next = &rest[..rest.len().min(room)];
+            let ascii = match (passes_ascii, decorates) {
+                (true, false) => ascii_length(next),
+                (true, true) => next.iter().take_while(|&&byte| byte.is_ascii() && !is_decorated(byte.into())).count(),
+                (false, _) => 0,
+            };
             if ascii > 0 {
                 output.extend_from_slice(&rest[..ascii]);
             }
             rest = &rest[ascii..];
             match self.reader.peek(rest) {
-                Some((character, width)) if self.writer.write(character, output) => rest = &rest[width..],
+                Some((character, width)) if !is_decorated(character) && self.writer.write(character, output) => {
+                    rest = &rest[width..]
+                }
                 _ => break,
             }
         }
-        std::mem::replace(input, rest).len() > rest.len()
+        let any = std::mem::replace(input, rest).len() > rest.len();
+        self.after_carriage_return &= !any;
+        any
     }
 
     /// Deals with what was read from the held bytes, or is no character.

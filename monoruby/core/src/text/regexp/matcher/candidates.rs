@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use memchr::memmem;
 
-use super::bytes::{ByteSet, END, Finder};
+use super::bytes::{ByteSet, END, Finder, peek};
 use super::class::Class;
+use super::code::{Code, Instruction, Step};
 use super::tree::{Anchor, Node, Repeat, UNBOUNDED, Unit};
 
 pub struct Candidates {
@@ -14,6 +15,8 @@ pub struct Candidates {
     starts_line: bool,
     first_byte: Finder,
     may_start_at_end: bool,
+    /// What may follow a first byte that is ASCII.
+    second_bytes: Option<ByteSet>,
     landmark: Option<Landmark>,
     /// An unbounded run that starts the pattern. A start inside one could end it nowhere new.
     leading_run: Option<Rc<Class>>,
@@ -85,7 +88,8 @@ impl Landmark {
 }
 
 impl Candidates {
-    pub fn new(tree: &Node, starts: ByteSet) -> Candidates {
+    pub fn new(tree: &Node, code: &Code) -> Candidates {
+        let starts = code.instructions[0].starts;
         let (mut items, first_byte) = (Vec::new(), Finder::new(starts));
         flatten(tree, &mut items);
         let leading_run = match items.first() {
@@ -96,6 +100,10 @@ impl Candidates {
             is_anchored: starts_with(tree, |it| matches!(it, Anchor::TextStart | Anchor::SearchStart)),
             starts_line: starts_with(tree, |it| matches!(it, Anchor::LineStart | Anchor::TextStart)),
             may_start_at_end: starts.contains(END),
+            second_bytes: match &code.instructions[..] {
+                [Instruction { step: Step::Byte(_) | Step::Class(_), .. }, second, ..] => Some(second.starts),
+                _ => None,
+            },
             landmark: Landmark::choose(&items, &first_byte),
             first_byte,
             leading_run: if let Some(Node::Class(class)) = leading_run { Some(class.clone()) } else { None },
@@ -115,6 +123,12 @@ impl Candidates {
                 break;
             } else if self.starts_line && at > 0 && text[at - 1] != b'\n' {
                 at += memchr::memchr(b'\n', &text[at..])? + 1;
+            } else if self
+                .second_bytes
+                .as_ref()
+                .is_some_and(|it| text[at].is_ascii() && !it.contains(peek(text, at + 1)))
+            {
+                at += 1;
             } else if self.landmark.is_none() || at < *horizon {
                 return Some(at);
             }

@@ -110,6 +110,7 @@ impl Code {
         builder.steps.push(Step::Done);
         let starts = find_starts(&builder.steps, utf8);
         (0..builder.steps.len()).for_each(|at| specialize(&mut builder.steps, &starts, at));
+        (0..builder.steps.len()).for_each(|at| run_if_looping(&mut builder.steps, &starts, at));
         let instructions = builder.steps.into_iter().zip(starts).map(|(step, starts)| Instruction { step, starts });
         Some(Code {
             instructions: instructions.collect(),
@@ -272,6 +273,23 @@ fn find_starts(steps: &[Step], utf8: bool) -> Vec<ByteSet> {
         }
     }
     starts
+}
+
+/// In a loop such as `(?:[^"\\]|\\.)*`, a member that follows a member can only lead back to the class.
+fn run_if_looping(steps: &mut [Step], starts: &[ByteSet], at: usize) {
+    const MOST_HOPS: usize = 8;
+    let Step::Class(class) = &steps[at] else { return };
+    let is_ruled_out = |place: usize| starts[place].intersection(class.first_bytes).is_empty();
+    let only_way_on = |&place: &usize| match steps[place] {
+        Step::Jump(next) => Some(next),
+        Step::Dispatch(_) => Some(place + 1),
+        Step::Fork(first, second) if is_ruled_out(second) => Some(first),
+        Step::Fork(first, second) if is_ruled_out(first) => Some(second),
+        _ => None,
+    };
+    if std::iter::successors(Some(at + 1), only_way_on).take(MOST_HOPS).any(|place| place == at) {
+        steps[at] = Step::Run { class: class.clone(), min: 1, max: u32::MAX, gives_back: false };
+    }
 }
 
 /// Fills in what a step takes from those after it.

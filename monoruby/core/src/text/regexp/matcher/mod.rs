@@ -62,7 +62,7 @@ impl Matcher {
         let utf8 = charset == Charset::utf8();
         let parsed = (utf8 || charset.is_single_byte()).then(|| parse::parse(pattern, charset, flags, names))??;
         let fast = Code::new(&parsed, utf8, Style::Fast)?;
-        let candidates = Candidates::new(&parsed.tree, fast.instructions[0].starts);
+        let candidates = Candidates::new(&parsed.tree, &fast);
         Some(Matcher { parsed, fast, linear: OnceCell::new(), candidates, scratch: Cell::new(None) })
     }
 
@@ -75,6 +75,12 @@ impl Matcher {
     #[inline]
     pub fn can_start_at(&self, text: &[u8], offset: usize) -> bool {
         !(self.fast.utf8 && text.get(offset).is_some_and(|&byte| bytes::continues_utf8_char(byte)))
+    }
+
+    /// Judges by the next byte alone.
+    #[inline]
+    pub fn may_match_at(&self, text: &[u8], offset: usize) -> bool {
+        self.fast.instructions[0].starts.contains(bytes::peek(text, offset))
     }
 
     /// The memo does not say where a body ended or what it captured, so such bodies are run each time.
@@ -97,7 +103,7 @@ impl Matcher {
     #[inline]
     pub fn run(&self, text: &[u8], start: Start, budget: u64, groups: &mut Groups) -> Found {
         let (instructions, offset) = (&self.fast.instructions, start.offset());
-        if self.has_one_candidate(start) && !instructions[0].starts.contains(bytes::peek(text, offset)) {
+        if self.has_one_candidate(start) && !self.may_match_at(text, offset) {
             return Ok(None);
         }
         let fuel = (LEAST_FUEL + 2 * instructions.len() * (text.len() - offset)).min(budget as usize);

@@ -1,0 +1,22 @@
+CASES = {
+  /strasse|ffi/i => "Straße oﬃce STRASSE ſtrasse",
+  /собака|k/i => "СОБАКА \u212a",
+  /\b(\w+) \1\b/ => "the then then end",
+  /(?<quote>['"]).*?\k<quote>/ => %q(a "b'c" 'é'),
+  /a(?i)b|c/ => "aB aC c",
+  /(?a)\bé|(?u)\w+/ => "aé é1",
+  /foo\Kbar|\Gx/ => "xxfoobar x",
+  /{{.*?}}|a{,}/ => "{{ é }} {{}} a{,}",
+  /"(?:[^"\\]|\\.)*"/ => '"a\"é" "\\\\" "open',
+  /(?<=\$|é.)\d+(?! )/ => "$15 éx27 $3",
+  /\s+\z|^$/ => "a \n\n b \n",
+  /(\w+)@(\w+)\.com/ => "é a@b.org c@d.com e@.com f@g@h.com",
+  /if|in|is|int|else|\d+/ => "int else is 42",
+}
+
+CASES.each do |regexp, text|
+  results = -> { [text.gsub(regexp) { "<#{$~.to_a.join("|")}>" }, text.rindex(regexp)] }
+  cold = results.call
+  ["z", "ü"].each { regexp.match?(it * 20_000) }
+  p [*cold, results.call == cold]
+end

@@ -3,7 +3,6 @@
 use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::general_purpose::{self, GeneralPurpose, NO_PAD};
-use smallvec::SmallVec;
 
 const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
@@ -35,8 +34,14 @@ pub(super) fn decode_base64_strictly(text: &[u8]) -> Option<Vec<u8>> {
 
 /// Skips what is not a digit, and stops at padding that stands where it belongs.
 pub(super) fn decode_base64(text: &[u8]) -> Vec<u8> {
+    const LONGEST_LINE: usize = 78;
     // Most input needs only its line breaks taken out.
-    let (mut digits, mut start) = (SmallVec::<[u8; 128]>::with_capacity(text.len()), 0);
+    if let Some(data) =
+        Some(text.trim_ascii_end()).filter(|it| it.len() <= LONGEST_LINE).and_then(decode_base64_strictly)
+    {
+        return data;
+    }
+    let (mut digits, mut start) = (Vec::with_capacity(text.len()), 0);
     for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
         digits.extend_from_slice(&text[start..end]);
         start = end + 1;

@@ -68,18 +68,16 @@ impl Selector {
         self.ranges.iter().all(|range| range.end <= 0x80)
     }
 
-    /// Clears the codes that it does not select.
+    /// Flips the entries of the codes that it names, in a table that holds `negated` throughout.
     #[inline]
-    fn narrow(&self, table: &mut [bool; 256]) {
-        let mut own = [self.negated; 256];
+    fn mark(&self, table: &mut [bool; 256]) {
         for range in &self.ranges {
-            match own.get_mut(range.start as usize..range.end.min(256) as usize) {
+            match table.get_mut(range.start as usize..range.end.min(256) as usize) {
                 Some([only]) => *only = !self.negated,
                 Some(several) => several.fill(!self.negated),
                 None => {}
             }
         }
-        table.iter_mut().zip(&own).for_each(|(all, one)| *all &= one);
     }
 }
 
@@ -99,18 +97,33 @@ pub(super) struct Selection {
 }
 
 impl Selection {
+    /// Lends a selection to `work`, since moving its table would cost as much as a short string's work does.
     #[inline(always)]
-    pub fn new(vm: &mut Vm, subject: RString, texts: &[Value]) -> Result<Selection> {
+    pub fn with<T>(
+        vm: &mut Vm,
+        subject: RString,
+        texts: &[Value],
+        work: impl FnOnce(&mut Vm, &Selection) -> Result<T>,
+    ) -> Result<T> {
         let mut selection = Selection { small_codes: [true; 256], wide_selectors: Vec::new(), allows_wide: true };
-        texts.iter().try_for_each(|&text| selection.add(vm, subject, text))?;
-        Ok(selection)
+        for (index, &text) in texts.iter().enumerate() {
+            selection.add(vm, subject, text, index == 0)?;
+        }
+        work(vm, &selection)
     }
 
-    fn add(&mut self, vm: &mut Vm, subject: RString, text: Value) -> Result<()> {
+    fn add(&mut self, vm: &mut Vm, subject: RString, text: Value, is_first: bool) -> Result<()> {
         let text = RString::from_value(vm, text)?;
         compatible_encoding(vm, subject, text)?;
         let selector = Selector::parse(vm, text, true)?;
-        selector.narrow(&mut self.small_codes);
+        if is_first {
+            self.small_codes.fill(selector.negated);
+            selector.mark(&mut self.small_codes);
+        } else {
+            let mut own = [selector.negated; 256];
+            selector.mark(&mut own);
+            self.small_codes.iter_mut().zip(&own).for_each(|(all, one)| *all &= one);
+        }
         if selector.names_only_ascii() {
             self.allows_wide &= selector.negated;
         } else {

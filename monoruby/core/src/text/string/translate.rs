@@ -16,7 +16,10 @@ fn count(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<usize> {
     {
         return Ok(memchr::memchr_iter(byte, this.as_bytes(vm)).count());
     }
-    let selection = Selection::new(vm, this, selectors)?;
+    Selection::with(vm, this, selectors, |vm, selection| count_selected(vm, this, selection))
+}
+
+fn count_selected(vm: &mut Vm, this: RString, selection: &Selection) -> Result<usize> {
     let count_bytes = |bytes: &[u8]| bytes.iter().filter(|&&byte| selection.contains(byte.into())).count();
     if selection.selects_bytes(this) {
         return Ok(count_bytes(this.as_bytes(vm)));
@@ -69,15 +72,19 @@ fn delete(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<RString> {
     if this.is_empty() {
         return Ok(this.copy(vm));
     }
-    let selection = Selection::new(vm, this, selectors)?;
-    filter(vm, this, selection.holds_for_bytes(this), |code| !selection.contains(code))
+    Selection::with(vm, this, selectors, |vm, selection| {
+        filter(vm, this, selection.holds_for_bytes(this), |code| !selection.contains(code))
+    })
 }
 
 #[ruby_method("String", "squeeze")]
 fn squeeze(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<RString> {
-    let selection = Selection::new(vm, this, selectors)?;
+    Selection::with(vm, this, selectors, |vm, selection| squeeze_selected(vm, this, selection))
+}
+
+fn squeeze_selected(vm: &mut Vm, this: RString, selection: &Selection) -> Result<RString> {
     let is_bytewise = selection.selects_bytes(this);
-    if is_bytewise && !has_repeat(this.as_bytes(vm), &selection) {
+    if is_bytewise && !has_repeat(this.as_bytes(vm), selection) {
         return Ok(this.copy(vm));
     }
     let mut previous = u32::MAX;

@@ -60,8 +60,9 @@ fn strip_ends(vm: &mut Vm, this: RString, selectors: &[Value], left: bool, right
     if selectors.is_empty() {
         return strip_where(vm, this, left, right, |code| matches!(code, 0 | 9..=13 | 32));
     }
-    let selection = Selection::new(vm, this, selectors)?;
-    strip_where(vm, this, left, right, |code| selection.contains(code))
+    Selection::with(vm, this, selectors, |vm, selection| {
+        strip_where(vm, this, left, right, |code| selection.contains(code))
+    })
 }
 
 fn strip_where(
@@ -99,7 +100,7 @@ fn strip_where(
 }
 
 /// Where the character before `end` starts, if it is this control character.
-#[inline]
+#[inline(always)]
 fn before(vm: &Vm, string: RString, end: usize, control: u8) -> Option<usize> {
     if string.encoding().unit_width() == 1 {
         return end.checked_sub(1).filter(|&start| string.as_bytes(vm)[start] == control);

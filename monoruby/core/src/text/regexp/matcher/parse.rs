@@ -1,11 +1,16 @@
 //! Reads a pattern that `translate` has written and Oniguruma has accepted. Whatever is rare, or has a meaning that
 //! depends on Oniguruma's workings, gives `None` and is left to Oniguruma.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use super::class::Class;
 use super::tree::{Anchor, Node, Repeat, UNBOUNDED, Unit};
 use crate::text::regexp::oniguruma::{Charset, Flags, Names};
 
 const MAX_DEPTH: usize = 60;
+/// Calls of groups are written out, up to this many bytes of pattern in all.
+const MAX_CALLED_BYTES: usize = 50_000;
 /// The pairs of ASCII letters that one character, such as `ß` or `ﬁ`, stands for under `/i`.
 const LIGATURES: [&[u8]; 5] = [b"ss", b"st", b"ff", b"fi", b"fl"];
 const MAX_LIGATURE_RUN: usize = 6;
@@ -31,14 +36,24 @@ struct Parser<'a> {
     charset: Charset,
     names: &'a Names,
     group_count: usize,
-    open_groups: Vec<usize>,
+    /// The groups that have ended, each with the pattern from the start of its body and the options there.
+    closed_groups: HashMap<usize, (&'a [u8], Mode)>,
+    called_bytes: usize,
     depth: usize,
     is_faithful: bool,
 }
 
 pub fn parse(pattern: &[u8], charset: Charset, flags: Flags, names: &Names) -> Option<Parsed> {
-    let mut parser =
-        Parser { rest: pattern, charset, names, group_count: 1, open_groups: Vec::new(), depth: 0, is_faithful: true };
+    let mut parser = Parser {
+        rest: pattern,
+        charset,
+        names,
+        group_count: 1,
+        closed_groups: HashMap::new(),
+        called_bytes: 0,
+        depth: 0,
+        is_faithful: true,
+    };
     let tree = parser.choice(Mode { flags, ascii_classes: false }).filter(|_| parser.rest.is_empty())?;
     Some(Parsed { tree, group_count: parser.group_count, is_faithful: parser.is_faithful })
 }
@@ -97,7 +112,7 @@ impl<'a> Parser<'a> {
         Some(self.rest.iter().position(|&it| it == last)? + 1)
     }
 
-    fn class(&self, source: &[u8], mode: Mode) -> Option<std::rc::Rc<Class>> {
+    fn class(&self, source: &[u8], mode: Mode) -> Option<Rc<Class>> {
         let options: &[u8] = if mode.ascii_classes { b"(?P)" } else { b"" };
         Class::get(&[options, source].concat(), self.charset, mode.flags)
     }
@@ -138,7 +153,7 @@ impl<'a> Parser<'a> {
             while self.eat("(?#)") {}
             let is_interval = self.rest.starts_with(b"{");
             let Some((min, max, may_be_lazy)) = self.quantifier() else { break };
-            self.depth = Some(self.depth + 1).filter(|&depth| depth <= MAX_DEPTH && min <= max && max > 0)?;
+            self.depth = Some(self.depth + 1).filter(|&depth| depth <= MAX_DEPTH && min <= max)?;
             let greedy = !(may_be_lazy && self.eat("?"));
             let is_possessive = greedy && !is_interval && self.eat("+");
             if matches!(item, Node::Literal(_)) && source[0] != b'(' {
@@ -250,11 +265,8 @@ impl<'a> Parser<'a> {
             b'1'..=b'9' if !self.rest.get(2).is_some_and(u8::is_ascii_digit) => {
                 self.reference(usize::from(letter - b'0'), mode)?
             }
-            b'k' if self.rest.starts_with(br"\k<") => {
-                let spelling = self.take(self.length_through(b'>')?)?;
-                let (_, groups) = self.names.iter().find(|it| it.0 == spelling[3..spelling.len() - 1])?;
-                return if let [group] = groups[..] { self.reference(group, mode) } else { None };
-            }
+            b'k' => return self.group_in_brackets().and_then(|group| self.reference(group, mode)),
+            b'g' => return self.group_in_brackets().and_then(|group| self.call(group)),
             b'x' | b'p' | b'P' if self.rest.get(2) == Some(&b'{') && !(mode.flags.ignore_case && self.is_utf8()) => {
                 return self.class_of_length(self.length_through(b'}')?, mode);
             }
@@ -265,9 +277,29 @@ impl<'a> Parser<'a> {
         self.take(2).and(Some(node))
     }
 
+    /// The one group that `\k<name>` or `\g<1>` stands for.
+    fn group_in_brackets(&mut self) -> Option<usize> {
+        let [_, _, b'<', name @ .., _] = self.take(self.length_through(b'>')?)? else { return None };
+        match (name, self.names.iter().find(|it| it.0 == name).map(|it| &it.1[..])) {
+            (_, Some(&[group])) => Some(group),
+            (&[digit @ b'1'..=b'9'], None) => Some(usize::from(digit - b'0')),
+            _ => None,
+        }
+    }
+
+    /// Reads a group that has ended again. So it cannot be one that calls itself.
+    fn call(&mut self, group: usize) -> Option<Node> {
+        let &(body, mode) = self.closed_groups.get(&group)?;
+        let outside = (std::mem::replace(&mut self.rest, body), std::mem::replace(&mut self.group_count, group));
+        let node = self.capture(mode)?;
+        self.called_bytes += 1 + body.len() - self.rest.len();
+        (self.rest, self.group_count) = outside;
+        (self.called_bytes <= MAX_CALLED_BYTES).then_some(node)
+    }
+
     fn reference(&self, group: usize, mode: Mode) -> Option<Node> {
         let ignore_case = mode.flags.ignore_case;
-        let is_closed = group < self.group_count && !self.open_groups.contains(&group);
+        let is_closed = self.closed_groups.contains_key(&group);
         (is_closed && !(ignore_case && self.is_utf8())).then_some(Node::Reference { group, ignore_case })
     }
 
@@ -280,7 +312,7 @@ impl<'a> Parser<'a> {
             [_, b'?', b'<', sign @ (b'=' | b'!'), ..] => {
                 self.take(4);
                 let body = self.choice(mode)?;
-                Node::Look { body: Box::new(self.from_behind(body)?), negated: sign == b'!' }
+                Node::Look { body: Box::new(self.look_behind(body)?), negated: sign == b'!' }
             }
             [_, b'?', b'>', ..] => {
                 self.take(3);
@@ -301,10 +333,11 @@ impl<'a> Parser<'a> {
     }
 
     fn capture(&mut self, mode: Mode) -> Option<Node> {
-        self.open_groups.push(self.group_count);
+        let (group, source) = (self.group_count, self.rest);
         self.group_count += 1;
         let body = self.choice(mode)?;
-        Some(Node::Capture(self.open_groups.pop()?, Box::new(body)))
+        self.closed_groups.insert(group, (source, mode));
+        Some(Node::Capture(group, Box::new(body)))
     }
 
     /// `(?i:x)`, or `(?i)`, which takes in the rest of the group around it.
@@ -325,7 +358,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Each branch steps back by its own length, which must be fixed.
-    fn from_behind(&self, body: Node) -> Option<Node> {
+    fn look_behind(&self, body: Node) -> Option<Node> {
         let unit = if self.is_utf8() { Unit::Utf8Characters } else { Unit::Bytes };
         let step_back = |branch: Node| {
             let (least, most) = branch.lengths(unit);

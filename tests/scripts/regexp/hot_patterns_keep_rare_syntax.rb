@@ -13,6 +13,7 @@ CASES = {
   /(\w+)@(\w+)\.com/ => "é a@b.org c@d.com e@.com f@g@h.com",
   /(?<n>\d(?<m>x)?){0}\g<n>(?i:\.\g<n>)+/ => "1.2x.3X 4x.5",
   /(\((?:[^()]|\g<1>)*\))/ => "(a(b)) ((c)",
+  /\p{Age=5.0}+/ => "aé😀狐",
   /if|in|is|int|else|\d+/ => "int else is 42",
 }
 

@@ -44,7 +44,7 @@ fn treats_wide_characters_alike(source: &[u8], flags: Flags) -> bool {
     let is_narrowed = matches!(source, [b'(', b'?', b'W' | b'D' | b'S', ..]);
     let tells_apart = |pair: &[u8]| match pair {
         [b'\\', b'w' | b'W' | b'd' | b'D' | b's' | b'S'] => !is_narrowed,
-        _ => matches!(pair, b"[:" | [b'\\', b'p' | b'P' | b'b' | b'1'..=b'7']),
+        _ => matches!(pair, b"[:" | [b'\\', b'p' | b'P' | b'b' | b'x' | b'1'..=b'7']),
     };
     !flags.ignore_case && source.is_ascii() && !source.windows(2).any(tells_apart)
 }

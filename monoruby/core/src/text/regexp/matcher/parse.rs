@@ -80,7 +80,8 @@ fn class_length(class: &[u8]) -> Option<usize> {
 
 /// Whether, under `/i` in Unicode, a class may hold a character that stands for several, as `ß` does.
 fn may_hold_ligatures(class: &[u8]) -> bool {
-    let is_wide = |pair: &[u8]| matches!(pair, b"[^" | b"[:" | [b'\\', b'p' | b'P' | b'w' | b'W' | b'D' | b'S' | b'H']);
+    let is_wide =
+        |pair: &[u8]| matches!(pair, b"[^" | b"[:" | [b'\\', b'p' | b'P' | b'w' | b'W' | b'D' | b'S' | b'H' | b'x']);
     !class.starts_with(b"[^") && (!class.is_ascii() || class.windows(2).any(is_wide))
 }
 

@@ -141,7 +141,7 @@ fn bad_command_lines_fail() {
 #[test]
 fn syntax_error_shows_the_source() {
     let expected = "bad.rb: bad.rb:2: syntax error found (SyntaxError)\n  1 | puts 1\n> 2 | x = 1 2\n    \
-                    |       ^ unexpected integer, expecting end-of-input\n";
+                    |       ^ unexpected integer, expecting end-of-input\n\n";
     Project::new(&[("bad.rb", "puts 1\nx = 1 2")]).run(&["bad.rb"]).is(1, "", expected);
 }
 

@@ -91,10 +91,12 @@ fn handles_keep_objects_alive_and_belong_to_one_interpreter() -> Result<(), Erro
 }
 
 #[test]
-fn fibers_and_exit_hooks_outlast_a_call() -> Result<(), Error> {
+fn fibers_threads_and_exit_hooks_outlast_a_call() -> Result<(), Error> {
     let mut ruby = Ruby::new()?;
     let numbers: Object = ruby.eval("at_exit { exit 3 }; (1..).each")?;
     assert_eq!([ruby.call::<i64>(&numbers, "next", ())?, ruby.call(&numbers, "next", ())?], [1, 2]);
+    ruby.eval::<()>("queue = Queue.new; doubler = Thread.new { queue.pop * 2 }; Thread.pass")?;
+    assert_eq!(ruby.eval::<i64>("queue << 21; doubler.value")?, 42);
     assert_eq!(ruby.finish(), Status::Code(3));
     Ok(())
 }

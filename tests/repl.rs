@@ -114,6 +114,15 @@ fn tab_completes_locals_methods_and_constants() {
 }
 
 #[test]
+fn threads_run_while_it_waits_for_keys() {
+    let project = Project::new(&[]);
+    let mut session = Session::start(&project);
+    session.answers("Thread.new { sleep 0.01 until File.exist?('go'); puts 'went' * 2 }; 1", "=> 1");
+    std::fs::write(project.0.path().join("go"), "").unwrap();
+    session.expect("wentwent");
+}
+
+#[test]
 fn history_outlives_the_session() {
     let project = Project::new(&[]);
     Session::start(&project).answers("[20,\r3].sum", "=> 23");

@@ -25,7 +25,7 @@ pub struct Ruby<'vm> {
 }
 
 impl Ruby<'static> {
-    /// Starts an interpreter. It installs no signal handlers.
+    /// Starts an interpreter. Ctrl-C and the other signals that end a process stay the host's.
     pub fn new() -> Result<Self, Error> {
         let cannot_start = |error| Error::new("SystemCallError", format!("cannot start: {}", system::describe(&error)));
         let vm = Box::leak(Vm::new().map_err(cannot_start)?);

@@ -141,6 +141,7 @@ class Hash
     __each_position do |at|
       Primitive.hash_remove_at(self, at) if yield Primitive.hash_key_at(self, at), Primitive.hash_value_at(self, at)
     end
+    Primitive.hash_shrink(self)
   end
 
   def __replace_values

@@ -1,5 +1,5 @@
 class Set
-  def self.[](*elements) = allocate.merge(elements)
+  def self.[](*elements) = allocate.tap { it.__send__(:__add_all, elements) }
 
   def initialize(source = nil)
     Primitive.check_frozen(self)
@@ -65,12 +65,13 @@ class Set
   def ^(other)
     other = Primitive.class_of(self).allocate.merge(other) unless Primitive.is_a(other, Set)
     result = dup
-    other.each { |element| result.add?(element) || result.delete(element) }
+    __plain? ? Primitive.set_toggle_all(result, other) : other.each { result.add?(it) || result.delete(it) }
     result
   end
 
   def intersect?(other)
     walked, probed = Primitive.is_a(other, Set) && other.size > size ? [self, other] : [other, self]
+    return Primitive.set_shares_any(walked, probed) if __both_plain?(other)
     raise ArgumentError, "value must be enumerable" unless Primitive.is_a(walked, Enumerable)
     walked.any? { |element| probed.include?(element) }
   end

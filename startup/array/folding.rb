@@ -85,8 +85,9 @@ class Array
     while true
       before = total
       total += term
-      lost += before.abs >= term.abs ? (before - total) + term : (term - total) + before if total - total == 0.0
-      return lost == 0.0 ? total : total + lost if i >= Primitive.array_length(self)
+      both_finite = (before - before) + (term - term) == 0.0
+      lost += before.abs >= term.abs ? (before - total) + term : (term - total) + before if both_finite
+      return total + lost if i >= Primitive.array_length(self)
       element = block_given? ? yield(Primitive.array_at(self, i)) : Primitive.array_at(self, i)
       i += 1
       break unless __real?(element)

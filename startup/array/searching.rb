@@ -107,11 +107,25 @@ class Array
     __count_up_to(2, true, pattern, no_pattern, &) == 1
   end
 
+  def min(count = nil, &) = __farther_of_pair(-1, count, &) || Primitive.array_min(self, count, &)
+  def max(count = nil, &) = __farther_of_pair(1, count, &) || Primitive.array_max(self, count, &)
+
   def minmax
     block_given? ? super : Primitive.array_extremes(self)
   end
 
   private
+
+  # `[a, b].max` of two numbers, in a form that compiles to a comparison and no array. Nil for anything else.
+  def __farther_of_pair(direction, count)
+    return if block_given? || !Primitive.identical(count, nil) || Primitive.array_length(self) != 2
+    first = Primitive.array_at(self, 0)
+    second = Primitive.array_at(self, 1)
+    return unless Primitive.is_a(first, Integer) || Primitive.is_a(first, Float)
+    return unless Primitive.is_a(second, Integer) || Primitive.is_a(second, Float)
+    order = first.__send__(:<=>, second)
+    (order * direction < 0 ? second : first) if Primitive.is_a(order, Integer)
+  end
 
   # Counts the elements that pass the test, or those that fail it.
   def __count_up_to(limit, passing, pattern, no_pattern)

@@ -32,7 +32,8 @@ module Enumerable
       elsif exact && (Primitive.is_a(value, Float) || (error && __exact_number?(value)))
         total, value, error = total.to_f, value.to_f, error || 0.0
         rounded = total + value
-        error += total.abs >= value.abs ? total - rounded + value : value - rounded + total if rounded.finite?
+        both_finite = (total - total) + (value - value) == 0.0
+        error += total.abs >= value.abs ? total - rounded + value : value - rounded + total if both_finite
         total = rounded
       else
         total, error = total + error, nil if error

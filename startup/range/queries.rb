@@ -130,7 +130,8 @@ class Range
   def __leading_elements(source, count)
     count = Primitive.to_long(count)
     raise ArgumentError, "negative array size (or size too big)" if count < 0
-    taken = []
+    # An endless range gives all that are asked for, so an absurd count is refused at once.
+    taken = Primitive.range_end(self) ? [] : Primitive.array_with_capacity(count)
     source.each do |element|
       break if Primitive.array_length(taken) == count
       Primitive.array_push(taken, element)

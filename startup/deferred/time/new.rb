@@ -82,13 +82,17 @@ class Time
   # The six fields and the zone of a time written as `inspect` or `xmlschema` would.
   def __parse(text, precision)
     raise ArgumentError, "time string should have ASCII compatible encoding" unless text.encoding.ascii_compatible?
-    return [text, nil] if text.match?(/\A[-+]?\d{4,}\z/)
-    raise ArgumentError, "no time information in #{text.inspect}" if text.match?(/\A[-+]?\d{4,}-\d\d(-\d\d)?\z/)
     found = /\A([-+]?\d{4,})-(\d\d)-(\d\d)(?:\s+|T)(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:\s*([^\s\d.]\S*))?\z/.match(text)
-    raise ArgumentError, "can't parse: #{text.inspect}" unless found
-    *fields, second, digits, zone = found.captures
+    unless found
+      return [text, nil] if text.match?(/\A[-+]?\d{4,}\z/)
+      problem = text.match?(/\A[-+]?\d{4,}-\d\d(-\d\d)?\z/) ? "no time information in" : "can't parse:"
+      raise ArgumentError, "#{problem} #{text.inspect}"
+    end
+    fields = Array.new(6) { found[it + 1].to_i }
+    digits = found[7]
     precision = precision.nil? ? -1 : Primitive.to_long(precision)
     digits = digits[0, precision] if digits && precision >= 0
-    [*fields, digits ? second.to_i + Rational(digits.to_i, 10**digits.size) : second, zone]
+    fields[5] += Rational(digits.to_i, 10**digits.size) if digits
+    fields << found[8]
   end
 end

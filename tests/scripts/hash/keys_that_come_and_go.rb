@@ -27,3 +27,8 @@ end
   table[Meddler.new(table, action)] = 3
   p [table.size, table.values.last]
 end
+
+# A table that has lost most of its keys moves the rest together.
+table = (1..300).tally
+(2..298).each { table.delete(it) }
+p table, table[300], (1..300).tally.select { |key, _| key % 150 == 0 }.merge(1 => 2)

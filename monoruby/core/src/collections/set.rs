@@ -121,6 +121,25 @@ fn set_add_shared(vm: &mut Vm, set: Set, walked: Set, probed: Set) -> Result<()>
 }
 
 #[primitive]
+fn set_shares_any(vm: &mut Vm, walked: Set, probed: Set) -> Result<bool> {
+    let mut answers = walked.table.iter().map(|(element, _)| includes(vm, probed, element));
+    answers.find(|answer| !matches!(answer, Ok(false))).unwrap_or(Ok(false))
+}
+
+/// Removes those of the other's elements that the set has, and adds the rest.
+#[primitive]
+fn set_toggle_all(vm: &mut Vm, set: Set, other: Set) -> Result<()> {
+    locked(vm, other.table, |vm| {
+        other.table.iter().try_for_each(|(element, _)| {
+            let known = set.table.position_or_insert(vm, element, Value::TRUE)?;
+            known.and_then(|position| set.table.remove_at(position));
+            Ok(())
+        })
+    })?;
+    set.table.shrink_if_sparse(vm)
+}
+
+#[primitive]
 fn set_remove_all(vm: &mut Vm, set: Set, other: Set) -> Result<()> {
     locked(vm, other.table, |vm| {
         other.table.iter().try_for_each(|(element, _)| set.table.remove(vm, element).map(drop))

@@ -6,8 +6,8 @@ use num_integer::Integer;
 use num_traits::{Float, One, Signed, ToPrimitive, Zero};
 
 use super::Classes;
-use super::integer::arithmetic::greatest_common_divisor;
 use super::integer::bits::shift;
+use super::integer::gcd::greatest_common_divisor;
 use super::number::{Int, combine_widely};
 
 #[inline]

@@ -362,7 +362,11 @@ impl Array {
         let length = old - (end - start) + items.len();
         if end == old && items.is_empty() {
             self.set_len(length);
-        } else if start == 0 && length < old {
+        } else if length < old && start < old - end {
+            // The elements before the gap are the fewer, so they are the ones to move.
+            if start > 0 {
+                self.slice_mut(vm, 0..end)?.copy_within(..start, old - length);
+            }
             self.drop_front(old - length);
         } else if start == 0 && length > old && old > 16 {
             self.extend_front(vm, length - old)?;

@@ -438,7 +438,17 @@ impl Hash {
     }
 
     pub fn remove(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
-        Ok(self.position(vm, key)?.and_then(|at| self.remove_at(at)))
+        let removed = self.position(vm, key)?.and_then(|at| self.remove_at(at));
+        self.shrink_if_sparse(vm).map(|()| removed)
+    }
+
+    /// Keeps a walk's time, and the memory, in proportion to the pairs that are left.
+    #[inline]
+    pub fn shrink_if_sparse(self, vm: &mut Vm) -> Result<()> {
+        if self.cell().used as usize > self.len() * 8 + 64 && !self.is_iterating() {
+            return self.rebuild(vm, self, self.len() * 2);
+        }
+        Ok(())
     }
 
     /// Removes the pair at a position from [`Hash::pair_from`], and returns its value.

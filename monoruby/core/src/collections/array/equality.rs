@@ -4,7 +4,7 @@ use monoruby_vm::{Array, Conversion, Result, ShapeId, Symbol, Value, Vm, primiti
 
 /// Whether no operation on the value can lead back to an array that holds it.
 #[inline]
-pub(super) fn is_leaf(value: Value) -> bool {
+pub(crate) fn is_leaf(value: Value) -> bool {
     !value.is_heap() || matches!(value.shape(), ShapeId::STRING | ShapeId::FLOAT)
 }
 

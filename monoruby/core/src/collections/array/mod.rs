@@ -15,7 +15,7 @@ mod write;
 
 use monoruby_vm::{Result, Vm};
 
-pub(crate) use equality::hash_container;
+pub(crate) use equality::{hash_container, is_leaf};
 pub(crate) use order::ordering_from;
 pub(crate) use primitives::has_builtin_each;
 pub(crate) use text::inspect_element;

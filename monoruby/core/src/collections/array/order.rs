@@ -149,7 +149,8 @@ fn sort(vm: &mut Vm, this: Array, block: Option<Block>) -> Result<Array> {
 /// The first element that none is beyond in the direction `toward`, or the `count` farthest ones.
 #[inline]
 fn extreme(vm: &mut Vm, array: Array, count: Option<Value>, block: Option<Block>, toward: Ordering) -> Result<Value> {
-    if let (None, None, Some(best)) = (count, block, extreme_fixnum(array.as_slice(vm), toward))
+    if let (None, None) = (count.and_then(Value::non_nil), block)
+        && let Some(best) = extreme_fixnum(array.as_slice(vm), toward)
         && has_builtin_order(vm, best)
     {
         return Ok(best);
@@ -227,12 +228,12 @@ fn extreme_by_comparing(
     Ok(best)
 }
 
-#[ruby_method("Array", "min")]
+#[primitive("array_min")]
 fn min(vm: &mut Vm, this: Array, count: Option<Value>, block: Option<Block>) -> Result<Value> {
     extreme(vm, this, count, block, Ordering::Less)
 }
 
-#[ruby_method("Array", "max")]
+#[primitive("array_max")]
 fn max(vm: &mut Vm, this: Array, count: Option<Value>, block: Option<Block>) -> Result<Value> {
     extreme(vm, this, count, block, Ordering::Greater)
 }

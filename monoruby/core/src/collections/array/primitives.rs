@@ -82,7 +82,7 @@ fn float_sum(elements: &[Value], total: Value) -> Option<f64> {
         total += term;
         lost += if before.abs() >= term.abs() { (before - total) + term } else { (term - total) + before };
     }
-    Some(if lost == 0.0 { total } else { total + lost }).filter(|sum| sum.is_finite())
+    Some(total + lost).filter(|sum| sum.is_finite())
 }
 
 /// The sum of `total` and the elements if they are all fixnums or all finite Floats, and otherwise nil.

@@ -49,3 +49,8 @@ fn hash_remove_at(vm: &mut Vm, hash: Hash, position: i64) -> Result<Option<Value
     vm.check_frozen(hash)?;
     Ok(hash.remove_at(position as usize))
 }
+
+#[primitive]
+fn hash_shrink(vm: &mut Vm, hash: Hash) -> Result<Hash> {
+    hash.shrink_if_sparse(vm).map(|()| hash)
+}

@@ -8,7 +8,7 @@ use monoruby_vm::{
     Placement, RString, RecordLayout, Result, Symbol, Value, Visibility, Vm, primitive, ruby_method, sym,
 };
 
-use super::array::hash_container;
+use super::array::{hash_container, is_leaf};
 use super::hash::{hash_store_pair, is_identifier};
 use super::shared::{Equality, append_inspected, collect, mix_hash};
 use crate::text::support::append;
@@ -166,7 +166,7 @@ impl Record {
         let other = Record { object: other, ..self };
         for &member in self.layout.members {
             let (left, right) = (self.get(vm, member), other.get(vm, member));
-            let is_same = match left.is_heap() && left != right {
+            let is_same = match !is_leaf(left) && left != right {
                 true => vm.guard_recursion(operator, self.object, other.object, |vm| same(vm, left, right))?,
                 false => Some(same(vm, left, right)?),
             };
@@ -255,7 +255,7 @@ fn hash_code(vm: &mut Vm, this: Record) -> Result<Value> {
             mix_hash(vm, mixed, value)
         })
     };
-    let may_recur = members.iter().any(|&member| this.get(vm, member).is_heap());
+    let may_recur = members.iter().any(|&member| !is_leaf(this.get(vm, member)));
     let hash = if may_recur { hash_container(vm, this.object, combine)? } else { combine(vm)? };
     Ok(Value::fixnum(hash as i64 >> 1))
 }
@@ -268,7 +268,10 @@ fn copy_members(vm: &mut Vm, this: Record, original: Value) -> Result<Value> {
         }
         for &member in this.layout.members {
             let value = Record { object: original, ..this }.get(vm, member);
-            vm.set_field(this.object, member.field, value);
+            // `dup` has copied the fields already.
+            if value.is_nil() || this.get(vm, member) != value {
+                vm.set_field(this.object, member.field, value);
+            }
         }
     }
     Ok(this.object)

@@ -3,7 +3,6 @@
 use monoruby_vm::{Array, IntoResult, Result, Symbol, Value, Vm, ruby_method, sym};
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::Signed;
 
 use crate::numeric::number::{Int, MAX_BITS, Number, check_room, combine_widely};
 use crate::numeric::{coerce, domain_error, float, is_complex, ratio};
@@ -225,31 +224,4 @@ fn sqrt(vm: &mut Vm, _class: Value, number: Int) -> Result<Int> {
         return Err(domain_error(vm, "Numerical argument is out of domain - \"isqrt\""));
     }
     Ok(number.combine(vm, Int::ZERO, |small, _| small.checked_isqrt(), |big, _| big.sqrt()))
-}
-
-/// Euclid's algorithm. The crate's binary one crawls when the sizes differ, as a numerator's and a denominator's do.
-fn big_gcd(left: &BigInt, right: &BigInt) -> BigInt {
-    let (mut left, mut right) = (left.abs(), right.abs());
-    while right.bits() > 0 {
-        left %= &right;
-        std::mem::swap(&mut left, &mut right);
-    }
-    left
-}
-
-/// One step of Euclid's brings the sizes together, and the binary algorithm does the rest.
-#[inline]
-fn word_gcd<T: Integer + Copy>(left: T, right: T) -> T {
-    let (less, more) = (left.min(right), left.max(right));
-    if less > T::zero() { less.gcd(&(more % less)) } else { less.gcd(&more) }
-}
-
-pub fn greatest_common_divisor(vm: &mut Vm, left: Int, right: Int) -> Int {
-    combine_widely!(vm, left, right, |left, right| Some(word_gcd(left, right)), big_gcd)
-}
-
-#[ruby_method("Integer", "gcd")]
-fn gcd(vm: &mut Vm, this: Int, other: Value) -> Result<Int> {
-    let other = Int::cast(other).ok_or_else(|| vm.type_error("not an integer"))?;
-    Ok(greatest_common_divisor(vm, this, other))
 }

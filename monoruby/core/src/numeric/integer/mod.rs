@@ -2,6 +2,7 @@
 
 pub(super) mod arithmetic;
 pub(super) mod bits;
+pub(super) mod gcd;
 
 use monoruby_vm::{Array, Conversion, Encoding, RString, Result, Value, Vm, ruby_method};
 use num_integer::Integer;

@@ -157,7 +157,8 @@ fn no_spelling_of_a_call_allocates_or_keeps_exiting() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../bench/spellings/spellings.rb");
     let finished = Project::new(&[]).run(&["--jit-check", "--jit-stats=json", script, "100000"]);
     let stats: serde_json::Value = serde_json::from_str(&finished.has_status(0).stderr).unwrap();
-    assert!(stats["exits"].as_u64().unwrap() < 1000, "{stats}");
+    // The harness's own `send` exits until it is compiled again; one spelling that exited would add 100,000.
+    assert!(stats["exits"].as_u64().unwrap() < 2000, "{stats}");
     assert!(finished.stdout.lines().count() > 20);
     for line in finished.stdout.lines() {
         assert!(line.ends_with("\t0\t8135504"), "{line}");
@@ -189,7 +190,7 @@ end
 
 #[test]
 fn check_fails_when_a_method_keeps_being_recompiled() {
-    (run(&["--jit-check"], RECOMPILES).has_status(3)).says(&[
+    (run(&["--jit-check", "--jit-threshold=100"], RECOMPILES).has_status(3)).says(&[
         "jit-check: ",
         "keeps being recompiled",
         "constant LIMIT changed at main.rb:4",
@@ -207,7 +208,7 @@ fn check_fails_when_hot_code_stays_interpreted() {
 
 #[test]
 fn program_goes_on_at_the_memory_cap() {
-    let program = "p((1..600).sum { |n| eval(\"i = 0; (#{'n.to_s; ' * 30} i += 1) while i < 30; i\") })";
+    let program = "p((1..600).sum { |n| eval(\"i = 0; (#{'n.to_s; ' * 90} i += 1) while i < 30; i\") })";
     let capped = run(&["--jit-mem-size=1", "--jit-threshold=5", "--jit-log", "--jit-stats=json"], program);
     capped.has_status(0).says(&["compile    loop in eval"]).says(&["interpret  loop in eval", "code memory is full"]);
     assert_eq!(capped.stdout, "18000\n");

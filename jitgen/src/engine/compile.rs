@@ -93,7 +93,8 @@ impl Engine {
             constants,
         });
         self.units.borrow_mut().insert(first_site, unit.clone());
-        self.site_owners.borrow_mut().extend(vec![Rc::downgrade(&unit); unit.exits.len() / SITE_RUN + 1]);
+        let runs = unit.exits.len() / SITE_RUN + 1;
+        self.site_owners.borrow_mut().extend(std::iter::repeat_n(Rc::downgrade(&unit), runs));
         let mut dependents = self.dependents.borrow_mut();
         assumptions.list.into_iter().for_each(|assumption| {
             dependents.entry(assumption.threat()).or_default().push((Rc::downgrade(&unit), assumption))

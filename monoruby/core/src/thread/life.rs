@@ -83,7 +83,8 @@ fn call_body(vm: &mut Vm, thread: Value) -> Result<Value> {
     let body = field(vm, thread, sym!("%body")).as_proc().expect("`launch` has set it");
     let arguments = field(vm, thread, sym!("%arguments")).as_array().expect("`launch` has set it");
     let keywords = field(vm, thread, sym!("%keywords")).is_truthy();
-    vm.call_block_with(body, &Args::new(&arguments.as_slice(vm).to_vec()).with_keywords(keywords))
+    let arguments = arguments.as_slice(vm).to_vec();
+    vm.call_block_with(body, &Args::new(&arguments).with_keywords(keywords))
 }
 
 /// Records an uncaught exception, and passes it on to the main thread if it should end the program.

@@ -208,9 +208,9 @@ fn check_fails_when_hot_code_stays_interpreted() {
 
 #[test]
 fn program_goes_on_at_the_memory_cap() {
-    let program = "p((1..600).sum { |n| eval(\"i = 0; (#{'n.to_s; ' * 90} i += 1) while i < 30; i\") })";
+    let program = r##"p((1..600).sum { |n| eval("def f#{n} = (#{'to_s; ' * 30} 3)\n#{"f#{n} + " * 10} 0") })"##;
     let capped = run(&["--jit-mem-size=1", "--jit-threshold=5", "--jit-log", "--jit-stats=json"], program);
-    capped.has_status(0).says(&["compile    loop in eval"]).says(&["interpret  loop in eval", "code memory is full"]);
+    capped.has_status(0).says(&["compile    Object#f1 "]).says(&["interpret  Object#f", "code memory is full"]);
     assert_eq!(capped.stdout, "18000\n");
 }
 

@@ -1,7 +1,7 @@
 //! The benchmarks of a ruby-bench checkout, run through `bench/ruby-bench/harness.rb`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::Result;
 
@@ -10,12 +10,20 @@ use crate::{libraries, workspace};
 
 pub const GROUP: &str = "ruby-bench/";
 
+/// The folder in `PEERS` for checkouts of the gems that Debian lacks, or packages without their sample data.
+const GEMS: &str = "ruby-bench-gems";
+
 pub fn workloads(peers: Option<&Path>, skipped: &mut Vec<String>) -> Result<Vec<Workload>> {
     let checkout = peers.map(|peers| std::path::absolute(peers.join("ruby-bench"))).transpose()?;
-    let (Some(checkout), Ok(environment)) = (checkout.filter(|it| it.is_dir()), libraries::environment(peers)) else {
+    let (Some(checkout), Ok(mut environment)) = (checkout.filter(|it| it.is_dir()), libraries::environment(peers))
+    else {
         skipped.push("ruby-bench: it needs a checkout in PEERS, and CRuby".to_owned());
         return Ok(Vec::new());
     };
+    if let Some((_, folders)) = environment.iter_mut().find(|variable| variable.0 == "RUBYLIB") {
+        let gems = fs::read_dir(checkout.with_file_name(GEMS)).into_iter().flatten().flatten();
+        *folders = env::join_paths(gems.map(|gem| gem.path().join("lib")).chain(env::split_paths(folders)))?;
+    }
     let benchmarks = checkout.join("benchmarks");
     let workload = |script: PathBuf| {
         let path = script.strip_prefix(&benchmarks).unwrap_or(&script).with_extension("");

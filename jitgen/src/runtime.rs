@@ -51,6 +51,10 @@ routines! {
         vm.copy_string_literal(literal)
     }
 
+    strings_equal = fn run(_vm, one: monoruby_vm::RString, other: monoruby_vm::RString) -> Value {
+        one.equals(other).into()
+    }
+
     /// The Proc for a block, or nil.
     capture_block = fn run(_vm, block: Option<Block>) -> Value {
         block.map(Block::to_proc).into()

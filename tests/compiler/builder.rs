@@ -70,7 +70,7 @@ fn load_is_repeated_after_a_call() {
             block0:
               guard Shape(Array) arg1
               v1: Fixnum = load Length arg1
-              v2: Any = call call_method <address>, false, #0, arg1
+              v2: Any = call builtin arg1, false, #0, #8
               v3: Fixnum = load Length arg1
               v4: Fixnum = And v1, v3
               return v4
@@ -174,21 +174,21 @@ fn a_call_that_has_raised_goes_straight_to_its_handler() {
         expect![[r#"
             block0:
               guard Shape(Object) self
-              v1: Any = call call_method <address>, false, #1, self, arg1
+              v1: Any = call builtin self, false, #2, arg1
               if not Is(Missing) v1 then block1 else block2
             block1:
               jump block3
             block2:
               v2: Any = call catch_exception
               v3: Any = call enter_handler v2
-              v4: Any = call call_method <address>, false, #0, self
-              v5: Any = call call_method <address>, false, #2, self, v2, v4
+              v4: Any = call builtin self, false, #0, #8
+              v5: Any = call builtin self, false, #4, v2, v4
               guard not Is(Nil|False) v5
-              v6: Any = call call_method <address>, false, #1, self, v3
+              store ErrorInfo <address>, v3
               jump block3
             block3:
-              v7: Any = phi v1, 0
-              return v7
+              v6: Any = phi v1, 0
+              return v6
         "#]],
     );
 }

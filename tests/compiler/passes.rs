@@ -212,7 +212,7 @@ fn hoist_leaves_a_load_in_a_loop_that_calls() {
             block2:
               return nil
             block3:
-              v2: Any = call call_method <address>, false, #1, arg1, 0
+              v2: Any = call builtin arg1, false, #2, 0
               jump block1
         "#]],
     );

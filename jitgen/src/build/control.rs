@@ -6,8 +6,8 @@
 
 use std::collections::BTreeMap;
 
+use monoruby_vm::Value;
 use monoruby_vm::bytecode::{Op as Bytecode, Operand, Pc, Reg, Switch, Test as BranchTest};
-use monoruby_vm::{ShapeId, Value};
 
 use super::frames::Scope;
 use super::paths::{Condition, Path};
@@ -75,12 +75,7 @@ impl Builder<'_> {
     fn build_op(&mut self, op: &'static Bytecode) -> Flow<()> {
         let result = match *op {
             Bytecode::Move { src, .. } => self.read(src),
-            Bytecode::NewString { literal, .. } => {
-                let literal = self.constant(self.code().literal(literal));
-                let string = self.call_leaf(runtime::copy_string(), &[literal], Type::OBJECT);
-                self.set_shape(string, ShapeId::STRING, true);
-                string
-            }
+            Bytecode::NewString { literal, .. } => self.copy_literal(self.code().literal(literal)),
             Bytecode::NewArray { ref items, .. } => {
                 let items: Vec<_> = items.iter().map(|&item| self.read(item)).collect();
                 self.new_array(&items)

@@ -58,7 +58,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn store_element(&mut self, items: Val, index: Val, value: Val) {
-        self.store_at(Location { field: Field::Element, base: items, index: Some(index) }, value);
+        self.store_indexed(Field::Element, items, index, value);
+    }
+
+    pub(super) fn store_indexed(&mut self, field: Field, base: Val, index: Val, value: Val) {
+        self.store_at(Location { field, base, index: Some(index) }, value);
     }
 
     fn store_at(&mut self, location: Location, value: Val) {

@@ -121,6 +121,8 @@ pub(crate) struct Builder<'a> {
     known_procs: HashMap<Val, (&'static Code, bool)>,
     /// For the value of a `&block` parameter, the block.
     blocks_of_procs: HashMap<Val, Val>,
+    /// The literal that each new String was copied from.
+    models_of_strings: HashMap<Val, monoruby_vm::Value>,
     /// The value that each virtual unwinding carries.
     departures: HashMap<Val, Val>,
     hash_literals: HashMap<Val, intrinsics::HashLiteral>,
@@ -171,6 +173,7 @@ impl<'a> Builder<'a> {
             outlived: Vec::new(),
             known_procs: HashMap::new(),
             blocks_of_procs: HashMap::new(),
+            models_of_strings: HashMap::new(),
             departures: HashMap::new(),
             hash_literals: HashMap::new(),
             appends: HashMap::new(),

@@ -192,6 +192,9 @@ pub enum Field {
     Element,
     StringBytes,
     StringLength,
+    StringCapacity,
+    CodeRange,
+    Flags,
     /// The base is a string's bytes, and the index a word.
     Byte,
     HashEntries,
@@ -250,6 +253,9 @@ impl Field {
             Field::CodeArity => offset_of!(Code, direct_arity),
             Field::StringBytes => offset_of!(StringCell, bytes),
             Field::StringLength => offset_of!(StringCell, length),
+            Field::StringCapacity => offset_of!(StringCell, capacity),
+            Field::CodeRange => Header::CODE_RANGE,
+            Field::Flags => Header::FLAGS,
             Field::HashEntries => HashCell::ENTRIES,
             Field::HashLive => HashCell::LIVE,
             Field::HashUsed => HashCell::USED,
@@ -276,7 +282,7 @@ impl Field {
 
     pub fn width(self) -> Width {
         match self {
-            Field::Byte | Field::ProcIsLambda => Width::Bits8,
+            Field::Byte | Field::ProcIsLambda | Field::CodeRange | Field::Flags => Width::Bits8,
             Field::Shape | Field::TableKey | Field::ShortcutOffset | Field::CodeArity => Width::Bits32,
             Field::HashLive | Field::HashUsed | Field::HashIterations => Width::Bits32,
             _ => Width::Bits64,

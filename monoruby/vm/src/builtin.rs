@@ -161,6 +161,11 @@ pub enum Intrinsic {
 
     StringByteSize,
     StringGetByte,
+    StringSetByte,
+    StringLength,
+    StringIsEmpty,
+    /// `==` and `===`
+    StringEqual,
 
     RangeBegin,
     RangeEnd,

@@ -10,6 +10,7 @@ mod integer;
 mod number;
 mod object;
 mod reflection;
+mod string;
 
 use monoruby_vm::{Intrinsic, Kind, Method, ShapeId, TypeSet};
 
@@ -17,8 +18,7 @@ pub use self::hash::HashLiteral;
 use super::calls::CallInfo;
 use super::paths::Condition;
 use super::{Builder, Flow};
-use crate::ir::{Field, Kinds, Reason, Type, Val};
-use crate::machine::Comparison;
+use crate::ir::{Field, Kinds, Reason, Val};
 
 impl Builder<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, method: &'static Method, info: &CallInfo) -> Flow<Val> {
@@ -42,32 +42,19 @@ impl Builder<'_> {
             _ if kinds == Kinds::FIXNUM || kinds == Kinds::FLOAT => self.number_intrinsic(intrinsic, info),
             _ if kind == Some(Kind::Array) => self.array_intrinsic(intrinsic, info),
             _ if kind == Some(Kind::Hash) => self.hash_intrinsic(intrinsic, info),
-            _ => self.accessor_intrinsic(intrinsic, kind, info),
+            _ if kind == Some(Kind::String) => self.string_intrinsic(intrinsic, info),
+            _ if kind == Some(Kind::Range) && info.args.is_empty() => self.range_intrinsic(intrinsic, info.receiver),
+            _ => Err(self.decline()),
         }
     }
 
-    fn accessor_intrinsic(&mut self, intrinsic: Intrinsic, kind: Option<Kind>, info: &CallInfo) -> Flow<Val> {
-        let this = info.receiver;
-        match (intrinsic, kind, info.args.len()) {
-            (Intrinsic::RangeBegin, Some(Kind::Range), 0) => Ok(self.load(Field::RangeFirst, this)),
-            (Intrinsic::RangeEnd, Some(Kind::Range), 0) => Ok(self.load(Field::RangeLast, this)),
-            (Intrinsic::RangeExcludesEnd, Some(Kind::Range), 0) => {
+    fn range_intrinsic(&mut self, intrinsic: Intrinsic, this: Val) -> Flow<Val> {
+        match intrinsic {
+            Intrinsic::RangeBegin => Ok(self.load(Field::RangeFirst, this)),
+            Intrinsic::RangeEnd => Ok(self.load(Field::RangeLast, this)),
+            Intrinsic::RangeExcludesEnd => {
                 let flag = self.load(Field::RangeExcludesEnd, this);
                 Ok(self.boolean(Condition::is(flag, Kinds::TRUE)))
-            }
-            (Intrinsic::StringToS, _, 0) if self.known_shape(this) == Some(ShapeId::STRING) => Ok(this),
-            (Intrinsic::StringByteSize, Some(Kind::String), 0) => {
-                let length = self.load(Field::StringLength, this);
-                Ok(self.tag(length))
-            }
-            (Intrinsic::StringGetByte, Some(Kind::String), 1) => {
-                let index = self.fixnum_argument(info, 0)?;
-                let (index, length) = (self.untag(index), self.load(Field::StringLength, this));
-                self.require_usual(Condition::words(Comparison::Below, index, length))?;
-                let bytes = self.load(Field::StringBytes, this);
-                let byte = self.load_indexed(Field::Byte, bytes, index);
-                debug_assert!(self.graph[byte].ty == Type::WORD);
-                Ok(self.tag(byte))
             }
             _ => Err(self.decline()),
         }

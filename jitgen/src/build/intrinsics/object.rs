@@ -49,7 +49,7 @@ impl Builder<'_> {
     fn builtin_equal(&mut self, info: &CallInfo) -> Flow<Val> {
         let method = self.known_shape(info.receiver).and_then(|shape| self.assume_method(shape, sym!("==")));
         match method.and_then(|method| Some((method, method.intrinsic()?))) {
-            Some((method, intrinsic @ (Intrinsic::Identical | Intrinsic::NumberEqual))) => {
+            Some((method, intrinsic @ (Intrinsic::Identical | Intrinsic::NumberEqual | Intrinsic::StringEqual))) => {
                 self.intrinsic(intrinsic, method, info)
             }
             _ => Err(self.decline()),

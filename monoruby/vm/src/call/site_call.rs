@@ -90,6 +90,16 @@ impl Site {
                 }
                 None
             }
+            Intrinsic::StringLength | Intrinsic::StringEqual => {
+                let is_usual = match values.first() {
+                    Some(other) => other.shape() == crate::ShapeId::STRING,
+                    None => receiver.as_string().is_some_and(|it| it.known_code_range() == crate::CodeRange::Ascii),
+                };
+                if !is_usual {
+                    self.insn().note_unusual_operands();
+                }
+                None
+            }
             _ => None,
         };
         target.into_iter().for_each(|target| self.observe_target(target));

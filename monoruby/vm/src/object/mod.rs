@@ -78,6 +78,9 @@ const SHARED: u8 = 2;
 impl Header {
     /// The frozen flag, in the header's first word.
     pub const FROZEN: u64 = (FROZEN as u64) << (8 * std::mem::offset_of!(Header, frozen));
+    /// Offsets for compiled code.
+    pub const FLAGS: usize = std::mem::offset_of!(Header, flags);
+    pub const CODE_RANGE: usize = std::mem::offset_of!(Header, code_range);
 }
 
 /// Declares a `Copy` handle to cells of one kind, with its conversions to and from [`Value`].

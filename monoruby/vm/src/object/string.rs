@@ -189,6 +189,15 @@ impl RString {
         copy
     }
 
+    /// The cell that [`Vm::copy_string_literal`] makes from this literal, if it is always the same.
+    pub fn words_of_literal_copy(self) -> Option<[u64; 5]> {
+        let range = self.code_range();
+        let StringCell { header, bytes, length, capacity } = &*self.cell();
+        let traits = [0, header.flags & super::chilled::CHILLED, header.encoding.0, range as u8];
+        let first = u64::from(ShapeId::STRING.bits()) | u64::from(u32::from_le_bytes(traits)) << 32;
+        (*capacity == 0).then_some([first, 0, *bytes as u64, *length as u64, 0])
+    }
+
     /// This string if it is frozen, and otherwise a frozen copy.
     #[inline]
     pub fn frozen_copy(self, vm: &mut Vm) -> RString {

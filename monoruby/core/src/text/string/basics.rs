@@ -90,12 +90,12 @@ fn to_s(vm: &mut Vm, this: RString) -> RString {
     if is_plain(this) || vm.real_class_of(this.value()) == vm.classes.string { this } else { this.copy(vm) }
 }
 
-#[ruby_method("String", "length", "size")]
+#[ruby_method("String", "length", "size", intrinsic = StringLength)]
 fn length(vm: &Vm, this: RString) -> usize {
     char_count(vm, this)
 }
 
-#[ruby_method("String", "empty?")]
+#[ruby_method("String", "empty?", intrinsic = StringIsEmpty)]
 fn is_empty(_vm: &Vm, this: RString) -> bool {
     this.is_empty()
 }

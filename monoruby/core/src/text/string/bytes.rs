@@ -38,7 +38,7 @@ fn low_byte(vm: &Vm, integer: Value) -> Option<u8> {
     })
 }
 
-#[ruby_method("String", "setbyte")]
+#[ruby_method("String", "setbyte", intrinsic = StringSetByte)]
 fn set_byte(vm: &mut Vm, this: RString, index: i64, value: Value) -> Result<Value> {
     let integer = vm.to_integer(value)?;
     let byte = low_byte(vm, integer).unwrap_or(0);

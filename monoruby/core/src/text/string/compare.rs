@@ -9,7 +9,7 @@ use crate::text::support::{
     characters, common_encoding, compatible_encoding, decode_char, find_bytes, has_byte_chars, is_char_boundary,
 };
 
-#[ruby_method("String", "==", "===")]
+#[ruby_method("String", "==", "===", intrinsic = StringEqual)]
 fn equal(vm: &mut Vm, this: RString, other: Value) -> Result<bool> {
     match other.as_string() {
         Some(other) => Ok(this == other || this.equals(other)),

@@ -42,6 +42,9 @@ const BUDGETS: [isize; 4] = [100, 500, 2_500, isize::MAX / 2];
 /// In runs of the calls that were left.
 const PRICES: [i64; 4] = [150_000, 600_000, 2_500_000, i64::MAX];
 
+/// A call that is left with a block also allocates it, and its iterator starts in the interpreter.
+const COST_WITH_BLOCK: u8 = 10;
+
 impl Effort {
     pub const MOST: Effort = Effort(BUDGETS.len() - 1);
 
@@ -72,7 +75,8 @@ impl Builder<'_> {
             self.closures.contains_key(&invocation.closure) || self.known_procs.contains_key(&invocation.closure);
         let is_small = size(invocation.code) + block <= TINY;
         if !is_owed && !is_small && (size(invocation.code) + block) as isize > self.budget {
-            self.emit_exiting(Node::Countdown, &[], Type::NOTHING, Reason::Outgrown);
+            let cost = if block > 0 { COST_WITH_BLOCK } else { 1 };
+            self.emit_exiting(Node::Countdown(cost), &[], Type::NOTHING, Reason::Outgrown);
             return false;
         }
         self.budget -= size(invocation.code) as isize;

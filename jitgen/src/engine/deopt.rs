@@ -106,8 +106,9 @@ impl Stopped {
             }
         }
         if let Some((activation, root)) = self.interpreter_activation().zip(self.origins().last()) {
-            // The interpreter would look for its handlers in registers that are out of date.
-            states.frame(root.frame).code.function().handlers_at(root.pc).next().is_none().then_some(())?;
+            // The interpreter would restore `$!` from a register that is out of date.
+            let mut handlers = states.frame(root.frame).code.function().handlers_at(root.pc);
+            handlers.all(|it| matches!(it, HandlerAction::Rescue { .. })).then_some(())?;
             activation.move_to(activation.env(), root.pc);
         }
         // Wherever these are inlined, the unwinding will pass through them.

@@ -190,7 +190,11 @@ impl Engine {
         if exit.reason == Reason::Outgrown && unit.is_valid() {
             // Its next version is already paid for.
             self.with_history(account, |history| {
-                (history.effort, history.work) = (history.effort.next(), u64::MAX / 2)
+                (history.effort, history.work) = (history.effort.next(), u64::MAX / 2);
+                // Or a loop, which reports sooner than calls do, would be compiled in place of the whole.
+                if unit.entry_point.at_loop.is_none() {
+                    history.calls_before = account.0.calls.get().wrapping_sub(CALLS_FOR_WHOLE);
+                }
             });
             return self.discard(vm, unit, Cause::Outgrown);
         }

@@ -48,8 +48,8 @@ pub enum Op {
     Poll,
     /// Exits if the native stack is nearly full.
     CheckStack,
-    /// Exits once all those in the function have run as often as a bigger version of it would cost.
-    Countdown,
+    /// Exits once all those in the function have added up, each by its own cost, to the price of a bigger version.
+    Countdown(u8),
     /// Exits now and then, for `--jit-stress`.
     Stumble,
 
@@ -341,7 +341,7 @@ impl Op {
                 | UnboxFloat
                 | Poll
                 | CheckStack
-                | Countdown
+                | Countdown(_)
                 | Stumble
                 | Store { .. }
                 | Reserve(_)

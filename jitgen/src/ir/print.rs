@@ -121,7 +121,7 @@ fn describe_op(vm: &Vm, op: Op) -> String {
         Op::Guard(test) => format!("guard {}", describe_test(vm, test)),
         Op::Poll => "poll".into(),
         Op::CheckStack => "check_stack".into(),
-        Op::Countdown => "countdown".into(),
+        Op::Countdown(cost) => format!("countdown {cost}"),
         Op::Stumble => "stumble".into(),
         Op::Load { field, .. } => format!("load {field:?}"),
         Op::Store { field, .. } => format!("store {field:?}"),

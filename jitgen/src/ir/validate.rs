@@ -160,7 +160,7 @@ impl Validator<'_> {
         node.args.iter().try_for_each(|&arg| self.check_use(arg, at))?;
         operands::check_node(graph, node)?;
         let needs_exit = match node.op {
-            Op::Checked(_) | Op::Guard(_) | Op::Poll | Op::CheckStack | Op::Countdown | Op::Stumble => true,
+            Op::Checked(_) | Op::Guard(_) | Op::Poll | Op::CheckStack | Op::Countdown(_) | Op::Stumble => true,
             Op::Reserve(_) | Op::Call { .. } => true,
             Op::UnboxFloat => node.exit.is_some(),
             _ => false,

@@ -223,10 +223,10 @@ impl Lowering<'_> {
                     exit(),
                 );
             }
-            Op::Countdown => {
+            Op::Countdown(cost) => {
                 let counter = at(self.settings.countdown as i64, 0);
                 let old = self.load(counter);
-                let new = self.binary(BinaryOp::Sub, old, 1);
+                let new = self.binary(BinaryOp::Sub, old, i64::from(cost));
                 self.store(counter, new);
                 self.exit_if(compare(Comparison::Less, new, 0), exit());
             }

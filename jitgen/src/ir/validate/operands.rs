@@ -76,7 +76,7 @@ pub fn check_node(graph: &Graph, node: &Node) -> Verdict {
         Op::UnboxFloat => (vec![VALUE], FLOAT),
         Op::Select(test) => ([vec![own, own], of_test(test)].concat(), BITS),
         Op::Guard(test) => (of_test(test), NOTHING),
-        Op::Poll | Op::CheckStack | Op::Countdown | Op::Stumble => (vec![], NOTHING),
+        Op::Poll | Op::CheckStack | Op::Countdown(_) | Op::Stumble => (vec![], NOTHING),
         Op::Load { field, .. } => (of_address(field), content(field)),
         Op::Store { field, .. } => ([of_address(field), vec![content(field)]].concat(), NOTHING),
         Op::Allocate { .. } => (vec![BITS; count], BITS),

@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             stack_limit: 0,
         };
         match monoruby_compiler::compile(&fs::read(&file)?, &options) {
-            Ok(compiled) => {
+            Ok(mut compiled) => {
                 writeln!(table, "({path:?}, {}, include_bytes!({file:?})),", compiled.function.encode(&mut image))?
             }
             Err(error) => error.message.lines().for_each(|line| println!("cargo::error={line}")),

@@ -43,6 +43,7 @@ fn run(mut options: Options) -> Result<Status, Failure> {
     let cannot_start = |error| format!("cannot start: {}", system::describe(&error));
     let diagnostics = jit.open_diagnostics()?;
     let vm = Box::leak(Vm::new().map_err(cannot_start)?);
+    vm.keeps_source_text = diagnostics.is_some();
     jit.install(vm, diagnostics.clone()).map_err(cannot_start)?;
     let status = system::handle_signals(vm, |vm| {
         monoruby::run(vm, |vm| {

@@ -1,16 +1,16 @@
 //! Functions: the bytecode of one method, block, class body or script, with its tables.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Literal, NameId, Op, Pc, Reg};
+use crate::{Child, Literal, NameId, Op, Pc, Reg};
 
 /// The text that a tree of functions was compiled from.
 #[derive(Clone, Debug)]
 pub struct Source {
     pub path: String,
+    /// Empty where nothing will read it again.
     pub text: Cow<'static, [u8]>,
     pub first_line: i32,
     /// The name of the encoding of its string literals.
@@ -40,14 +40,12 @@ pub struct Function {
     pub literals: Vec<Literal>,
     pub children: Vec<Child>,
     /// What tracing reports, by `pc` and then in order. Builtin code has none.
-    #[serde(skip)]
     pub events: Vec<Event>,
-    /// Just past its source. Builtin code does not keep it.
-    #[serde(skip)]
+    /// Just past its source.
     pub end: Position,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Event {
     pub pc: Pc,
     pub kind: EventKind,
@@ -55,7 +53,7 @@ pub struct Event {
     pub on_jump: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum EventKind {
     /// The body starts, now that the parameters have their defaults.
     Entry,
@@ -150,29 +148,6 @@ pub enum HandlerAction {
     RestoreError { saved_error: Reg },
 }
 
-/// A nested function. One that was stored by [`Function::encode`] is decoded on first use, so that start-up pays
-/// only for the builtin methods that a program calls.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Child {
-    /// Where the encoded function starts in the image.
-    offset: u32,
-    #[serde(skip)]
-    image: &'static [u8],
-    #[serde(skip)]
-    function: OnceCell<Box<Function>>,
-}
-
-impl Child {
-    pub fn new(function: Function) -> Self {
-        Child { offset: 0, image: &[], function: OnceCell::from(Box::new(function)) }
-    }
-
-    #[inline]
-    pub fn get(&self) -> &Function {
-        self.function.get_or_init(|| Box::new(Function::decode(self.image, self.offset)))
-    }
-}
-
 impl Parameters {
     /// How many registers a caller fills.
     #[inline]
@@ -220,24 +195,5 @@ impl Function {
     pub fn events_at(&self, pc: Pc) -> &[Event] {
         let from_here = &self.events[self.events.partition_point(|event| event.pc < pc)..];
         &from_here[..from_here.partition_point(|event| event.pc == pc)]
-    }
-
-    /// Appends this function and its descendants to `image`, and returns its offset there.
-    pub fn encode(mut self, image: &mut Vec<u8>) -> u32 {
-        for child in &mut self.children {
-            child.offset = child.get().clone().encode(image);
-        }
-        let offset = image.len() as u32;
-        image.extend(postcard::to_allocvec(&self).expect("every function can be serialised"));
-        offset
-    }
-
-    /// The function that [`Function::encode`] put at `offset`.
-    pub fn decode(image: &'static [u8], offset: u32) -> Function {
-        let mut function: Function = postcard::from_bytes(&image[offset as usize..]).expect("this build wrote it");
-        for child in &mut function.children {
-            child.image = image;
-        }
-        function
     }
 }

@@ -6,9 +6,11 @@
 mod disassemble;
 mod function;
 mod helper;
+mod image;
 mod op;
 mod verify;
 
 pub use function::*;
 pub use helper::Helper;
+pub use image::Child;
 pub use op::*;

@@ -74,6 +74,8 @@ pub(crate) struct Layout {
     pub on_heap: bool,
     pub spreads_array: bool,
     pub is_iterator: bool,
+    /// A file or a class body with no loop.
+    pub is_straight_body: bool,
 }
 
 struct Linked {
@@ -119,6 +121,7 @@ impl Code {
             on_heap: false,
             spreads_array: false,
             is_iterator: false,
+            is_straight_body: false,
         };
         Box::leak(Box::new(Code {
             entry: Cell::new(crate::interpreter::entry_from_compiled_code as *const () as usize),
@@ -145,6 +148,17 @@ impl Code {
     #[inline]
     pub fn function(&self) -> &'static Function {
         self.body.get()
+    }
+
+    /// The instance variables that a method and its blocks assign.
+    pub(crate) fn assigned_fields(&self) -> Vec<&'static [u8]> {
+        self.body.assigned_fields()
+    }
+
+    /// Whether this is the first run of code that is not likely to have a second.
+    #[inline]
+    pub(crate) fn runs_once(&self) -> bool {
+        self.layout.get().is_straight_body && self.calls.get() <= 1
     }
 
     pub(crate) fn binding(&self) -> CodeContext {
@@ -231,6 +245,8 @@ impl Code {
             on_heap: function.ops.iter().any(|op| op.closure().is_some()),
             spreads_array: parameters.spreads_array(),
             is_iterator,
+            is_straight_body: matches!(function.kind, FunctionKind::Script | FunctionKind::ClassBody)
+                && !function.ops.contains(&Op::Loop),
         });
         vm.note_linked(self);
         let Layout { plain_arity, spreads_array, .. } = self.layout.get();

@@ -59,7 +59,7 @@ impl Vm {
         let instrumentation = covered_by.unwrap_or(Instrumentation::NONE);
         let options =
             Options { path, first_line, kind, encoding, literals, instrumentation, builtin: false, stack_limit };
-        let compiled = monoruby_compiler::compile(&text, &options).map_err(|error| match error.fault {
+        let mut compiled = monoruby_compiler::compile(&text, &options).map_err(|error| match error.fault {
             Fault::Syntax => self.syntax_error(path, error.message),
             Fault::Encoding => self.argument_error(error.message),
             Fault::TooDeep => self.stack_overflow(),
@@ -82,9 +82,11 @@ impl Vm {
             let script = is_eval.then(|| RString::from_bytes(self, &text, source_encoding));
             self.fire(TraceEvent::new(TraceKind::ScriptCompiled, script.transpose()?.into()))?;
         }
+        compiled.function.pack_methods();
+        let keeps_text = self.keeps_source_text || covered_by.is_some() || matches!(kind, Unit::Main(_));
         let source = Source {
             path: path.into(),
-            text: text.into(),
+            text: if keeps_text { text.into() } else { Cow::default() },
             first_line,
             encoding: compiled.encoding.into(),
             builtin: false,
@@ -162,7 +164,13 @@ impl Vm {
     }
 
     /// Runs one file of the builtin image.
-    pub fn run_builtin(&mut self, image: &'static [u8], offset: u32, path: &str, text: &'static [u8]) -> Result<Value> {
+    pub fn run_builtin(
+        &mut self,
+        image: &'static [u8],
+        offset: usize,
+        path: &str,
+        text: &'static [u8],
+    ) -> Result<Value> {
         let source = Source {
             path: path.into(),
             text: Cow::Borrowed(text),

@@ -39,6 +39,8 @@ pub struct Vm {
     /// Runs once at the next poll. Set it with [`Vm::at_next_poll`].
     postponed: Option<fn(&mut Vm) -> Result<()>>,
     pub literal_switches: LiteralSwitches,
+    /// Whether a required file's or an eval's text outlives its compilation, for diagnostics to quote.
+    pub keeps_source_text: bool,
     /// False while the builtins are being defined.
     pub booted: bool,
     /// False until the core library is defined, before which nothing is compiled.
@@ -95,6 +97,7 @@ impl Vm {
             after_collection: |_, _| {},
             postponed: None,
             literal_switches: LiteralSwitches::NONE,
+            keeps_source_text: true,
             booted: false,
             has_started: false,
             main: Value::NIL,

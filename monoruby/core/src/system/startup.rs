@@ -10,7 +10,7 @@ use monoruby_vm::{Class, Constant, Library, NativeData, Result, Symbol, Vm};
 #[derive(Clone, Copy, Default)]
 pub struct StartupImage {
     pub bytecode: &'static [u8],
-    pub files: &'static [(&'static str, u32, &'static [u8])],
+    pub files: &'static [(&'static str, usize, &'static [u8])],
 }
 
 impl NativeData for StartupImage {}

@@ -11,7 +11,9 @@ impl Class {
     }
 
     pub fn ancestors(self) -> Vec<Class> {
-        self.lineage().flat_map(|class| class.data().chain.borrow().clone()).collect()
+        let mut ancestors = Vec::with_capacity(self.lineage().map(|class| class.data().chain.borrow().len()).sum());
+        self.lineage().for_each(|class| ancestors.extend_from_slice(&class.data().chain.borrow()));
+        ancestors
     }
 
     /// `self <= other`

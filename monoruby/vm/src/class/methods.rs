@@ -173,16 +173,22 @@ impl Vm {
     }
 
     fn find_method_in_table(&mut self, class: Class, name: Symbol) -> Option<&'static Method> {
-        let cached = self.names.entry(name).lookups.get(&class).copied();
-        let method = cached.unwrap_or_else(|| self.find_uncached_method(class, name));
-        self.names.entry(name).latest = Some((class, method));
+        let info = self.names.entry(name);
+        let Some(&method) = info.lookups.get(&class) else { return self.find_uncached_method(class, name) };
+        info.latest = Some((class, method));
         method
     }
 
     #[cold]
     fn find_uncached_method(&mut self, class: Class, name: Symbol) -> Option<&'static Method> {
-        let method = self.search_methods(&class.ancestors(), 0, name);
-        self.names.entry(name).lookups.insert(class, method);
+        let method = match class.find_in_ancestors(|module| module.own_method(name)) {
+            Some(Method { body: MethodBody::Undefined, .. }) => None,
+            Some(Method { body: MethodBody::Inherited, .. }) => self.search_methods(&class.ancestors(), 0, name),
+            found => found,
+        };
+        let info = self.names.entry(name);
+        info.lookups.insert(class, method);
+        info.latest = Some((class, method));
         method
     }
 

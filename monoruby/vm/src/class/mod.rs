@@ -10,7 +10,6 @@ mod variables;
 use std::cell::{Cell, RefCell};
 
 use indexmap::IndexMap;
-use monoruby_bytecode::Op;
 
 pub use bootstrap::CoreClasses;
 pub use constants::Constant;
@@ -194,25 +193,16 @@ impl Vm {
     /// Counts the instance variables that the class's methods assign, so that they all fit in the object's cell.
     fn expected_field_count(&self, class: Class) -> usize {
         let mut names = hashbrown::HashSet::<&[u8]>::new();
-        let mut functions = Vec::new();
         let object = self.classes.object;
         for module in class.ancestors().into_iter().take_while(|&module| module != object) {
             for method in module.data().methods.borrow().values() {
                 match method.body {
                     MethodBody::Reader(name) | MethodBody::Writer(name) => drop(names.insert(name.bytes())),
                     MethodBody::Bytecode(code) if !code.source.builtin || method.name.bytes() == b"initialize" => {
-                        functions.push(code.function());
+                        names.extend(code.assigned_fields());
                     }
                     _ => {}
                 }
-            }
-        }
-        while let Some(function) = functions.pop() {
-            for op in &function.ops {
-                if let Op::SetIvar { name, .. } = op {
-                    names.insert(function.name_of(*name));
-                }
-                functions.extend(op.closure().map(|body| function.children[body.0 as usize].get()));
             }
         }
         let hidden = class.lineage().map(|class| usize::from(class.data().hidden_fields.get())).sum::<usize>();

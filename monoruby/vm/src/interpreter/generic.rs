@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Calls with more operands than this gather them in an Array.
-const INLINE_OPERANDS: usize = 8;
+pub(super) const INLINE_OPERANDS: usize = 8;
 
 pub(super) fn read(env: Env, operand: Operand) -> Value {
     match operand {
@@ -26,6 +26,11 @@ impl Vm {
     pub(super) fn execute_generic(&mut self, activation: &Activation) -> Step {
         let (env, pc) = (activation.env(), activation.pc());
         let code = env.code();
+        if code.runs_once()
+            && let Some(result) = self.evaluate_uncached(env, pc)
+        {
+            return self.complete(activation, result);
+        }
         let result = match *code.op(pc) {
             Op::Loop => return self.pause_at_loop(activation),
             Op::Switch(ref switch) => {

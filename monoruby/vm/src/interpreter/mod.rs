@@ -8,6 +8,7 @@ mod quicken;
 mod resume;
 mod run;
 mod traced;
+mod uncached;
 mod unwind;
 
 pub use insn::Insn;

@@ -11,16 +11,20 @@ const CALLABLE: &[Visibility] = &[Public, Protected];
 
 /// The first entry of each name decides, as in a lookup.
 fn list(vm: &mut Vm, modules: Vec<Class>, wanted: &[Visibility]) -> Result<Array> {
-    let mut seen = HashSet::new();
-    let entries =
-        modules.into_iter().flat_map(|it| it.method_names().into_iter().filter_map(move |name| it.own_method(name)));
-    let listed = entries.filter(|method| {
-        seen.insert(method.name)
-            && wanted.contains(&method.visibility)
-            && !matches!(method.body, MethodBody::Undefined)
-            && !method.is_internal()
-    });
-    array_of(vm, listed.map(|method| method.name))
+    let count = modules.iter().map(|module| module.data().methods.borrow().len()).sum();
+    let mut seen = HashSet::with_capacity_and_hasher(count, foldhash::fast::RandomState::default());
+    let mut names = Vec::with_capacity(count);
+    for module in modules {
+        let methods = module.data().methods.borrow();
+        let listed = methods.values().filter(|method| {
+            seen.insert(method.name)
+                && wanted.contains(&method.visibility)
+                && !matches!(method.body, MethodBody::Undefined)
+                && !method.is_internal()
+        });
+        names.extend(listed.map(|method| method.name));
+    }
+    array_of(vm, names)
 }
 
 /// A refinement also has the methods of what it refines.

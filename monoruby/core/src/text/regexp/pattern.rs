@@ -1,7 +1,7 @@
 //! A regexp's source and options, checked, with its compilations. Regexps of the same spelling share one.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -49,6 +49,8 @@ pub(super) struct Pattern {
     source_encoding: Encoding,
     /// For ASCII text if the encoding is not fixed, and otherwise for that encoding.
     usual: Rc<Program>,
+    /// The one of `others` that UTF-8 text takes, if that brings no warning.
+    for_utf8: OnceCell<Rc<Program>>,
     others: RefCell<Vec<(Encoding, Rc<Program>)>>,
 }
 
@@ -111,6 +113,7 @@ impl Pattern {
             names: usual.names(),
             source_encoding,
             usual: Rc::new(usual),
+            for_utf8: OnceCell::new(),
             others: RefCell::default(),
         })
     }
@@ -137,7 +140,14 @@ impl Pattern {
         if subject.known_code_range() == CodeRange::Ascii && self.encoding.is_ascii_compatible() {
             return Ok(self.usual.clone());
         }
-        self.program_for_any(vm, subject)
+        match self.for_utf8.get() {
+            Some(program)
+                if subject.known_code_range() == CodeRange::Valid && subject.encoding() == Encoding::UTF_8 =>
+            {
+                Ok(program.clone())
+            }
+            _ => self.program_for_any(vm, subject),
+        }
     }
 
     fn program_for_any(&self, vm: &mut Vm, subject: RString) -> Result<Rc<Program>> {
@@ -168,6 +178,9 @@ impl Pattern {
             vm.error(class, format!("{problem}: {}", display::for_message(&self.source, self.encoding, self.options)))
         })?;
         let program = Rc::new(program);
+        if encoding == Encoding::UTF_8 && self.options & NO_ENCODING == 0 {
+            self.for_utf8.get_or_init(|| program.clone());
+        }
         self.others.borrow_mut().push((encoding, program.clone()));
         Ok(program)
     }

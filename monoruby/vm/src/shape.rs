@@ -178,7 +178,7 @@ impl Shapes {
 
     pub fn find_field(&mut self, shape: ShapeId, name: Symbol) -> Option<FieldSlot> {
         let search = |shapes: &Shapes| shapes.fields(shape).find(|field| field.0 == name).map(|field| field.1);
-        if self[shape].field_count <= 4 {
+        if self[shape].field_count <= 8 {
             return search(self);
         }
         if let Some(&slot) = self.slots.get(&(shape, name)) {

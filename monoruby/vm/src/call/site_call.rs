@@ -230,12 +230,10 @@ impl Vm {
         let (code, name) = (site.code, site.method_name()?);
         match site.call().callee {
             Callee::Method { .. } => {
-                let original = self
-                    .original_integer_methods
-                    .get(&name)
-                    .filter(|_| code.source.builtin && class == self.classes.integer);
-                original
-                    .copied()
+                let wants_original = code.source.builtin && class == self.classes.integer;
+                wants_original
+                    .then(|| self.original_integer_methods.get(&name).copied())
+                    .flatten()
                     .or_else(|| {
                         self.find_method_in_scope(code.scope, code.function().positions[site.pc as usize], class, name)
                     })

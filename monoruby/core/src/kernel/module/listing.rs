@@ -1,7 +1,5 @@
 //! Which methods a module or an object has.
 
-use std::collections::HashSet;
-
 use monoruby_vm::Visibility::{self, Private, Protected, Public};
 use monoruby_vm::{Array, Class, MethodBody, Result, Symbol, Value, Vm, ruby_method};
 
@@ -9,11 +7,27 @@ use crate::kernel::array_of;
 
 const CALLABLE: &[Visibility] = &[Public, Protected];
 
+/// A bit for each symbol. They are numbered densely, so this is quicker than hashing.
+#[derive(Default)]
+struct SymbolSet(Vec<u64>);
+
+impl SymbolSet {
+    /// Says whether the symbol is new.
+    fn insert(&mut self, symbol: Symbol) -> bool {
+        let (word, bit) = (symbol.index() / 64, 1 << (symbol.index() % 64));
+        if self.0.len() <= word {
+            self.0.resize(word + 1, 0);
+        }
+        let is_new = self.0[word] & bit == 0;
+        self.0[word] |= bit;
+        is_new
+    }
+}
+
 /// The first entry of each name decides, as in a lookup.
 fn list(vm: &mut Vm, modules: Vec<Class>, wanted: &[Visibility]) -> Result<Array> {
-    let count = modules.iter().map(|module| module.data().methods.borrow().len()).sum();
-    let mut seen = HashSet::with_capacity_and_hasher(count, foldhash::fast::RandomState::default());
-    let mut names = Vec::with_capacity(count);
+    let mut seen = SymbolSet::default();
+    let mut names = Vec::with_capacity(modules.iter().map(|module| module.data().methods.borrow().len()).sum());
     for module in modules {
         let methods = module.data().methods.borrow();
         let listed = methods.values().filter(|method| {

@@ -91,7 +91,7 @@ fn install(vm: &mut Vm, this: Native<Regexp>, pattern: Rc<Pattern>, timeout: Opt
     if this.get(vm).pattern.is_some() {
         return Err(vm.type_error("already initialized regexp"));
     }
-    *this.get_mut(vm) = Regexp { pattern: Some(pattern), source: Value::NIL, timeout };
+    *this.get_mut(vm) = Regexp { pattern: Some(pattern), timeout, ..Regexp::default() };
     Ok(this)
 }
 

@@ -5,6 +5,7 @@
 
 mod age;
 mod construct;
+mod dead_ends;
 mod display;
 mod groups;
 mod last_match;
@@ -39,6 +40,7 @@ struct Regexp {
     /// The frozen String that `source` returns, made on demand.
     source: Value,
     timeout: Option<f64>,
+    dead_ends: dead_ends::DeadEnds,
 }
 
 impl NativeData for Regexp {

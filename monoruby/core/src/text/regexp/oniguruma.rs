@@ -131,6 +131,7 @@ pub(super) enum Start {
 }
 
 impl Start {
+    #[inline]
     pub fn offset(self) -> usize {
         let (Start::From(offset) | Start::At(offset) | Start::Candidate(offset)) = self;
         offset

@@ -64,6 +64,12 @@ impl Program {
         (0..=at).rfind(|&offset| matcher.may_match_at(text, offset))
     }
 
+    /// Whether the byte at `offset` is known to start no match, whatever lies around it.
+    #[inline]
+    pub fn rules_out(&self, text: &[u8], offset: usize) -> bool {
+        matches!(self.matcher.get(), Some(Some(matcher)) if matcher.is_faithful() && !matcher.may_match_at(text, offset))
+    }
+
     /// As [`Compiled::run`]. Where there may be a matcher to run it in linear time, a search gives up early.
     #[inline]
     pub fn run(&self, text: &[u8], start: Start, budget: u64, groups: &mut Groups) -> Result<Option<usize>, Failure> {

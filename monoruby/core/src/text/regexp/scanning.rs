@@ -6,9 +6,10 @@ use std::rc::Rc;
 use memchr::memmem;
 use monoruby_vm::{CodeRange, Conversion, Encoding, RString, Result, Value, Vm};
 
+use super::dead_ends::Opening;
 use super::groups::Groups;
 use super::oniguruma::Start;
-use super::pattern::Pattern;
+use super::pattern::{NO_ENCODING, Pattern};
 use super::{Regexp, pattern_of, timeout};
 use crate::text::support::{compatible_encoding, find_bytes, invalid_bytes_error, is_char_boundary};
 
@@ -40,8 +41,19 @@ impl Scan {
             let text = vm.convert(pattern, Conversion::TO_STR)?;
             return self.attempt_text(vm, text, subject, reach);
         };
+        let opening = Opening::at(vm, subject, reach.position).filter(|_| !reach.searches);
+        if opening.is_some_and(|opening| regexp.get(vm).dead_ends.contains(opening)) {
+            return Ok(false);
+        }
         let pattern = pattern_of(vm, regexp)?;
         let program = pattern.program_for(vm, subject)?;
+        // Even a failure must record names, and may have to warn about `/n`.
+        if let Some(opening) = opening.filter(|_| pattern.names.is_empty() && pattern.options & NO_ENCODING == 0)
+            && program.rules_out(subject.as_bytes(vm), reach.position)
+        {
+            regexp.get(vm).dead_ends.insert(opening);
+            return Ok(false);
+        }
         self.named = Some(pattern).filter(|pattern| !pattern.names.is_empty());
         if reach.position > subject.len() {
             return Ok(false);

@@ -67,6 +67,7 @@ impl Matcher {
     }
 
     /// Whether its results are always Oniguruma's.
+    #[inline]
     pub fn is_faithful(&self) -> bool {
         self.parsed.is_faithful
     }

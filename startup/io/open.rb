@@ -23,11 +23,11 @@ class IO
     end
 
     def sysopen(path, mode = nil, permissions = nil)
-      Primitive.io_open(path, allocate.__send__(:__read_mode, mode, {}) || RDONLY, permissions || 0o666)
+      Primitive.io_open(path, allocate.__send__(:__read_mode, mode, {}) || IO::RDONLY, permissions || 0o666)
     end
 
     def pipe(*encodings, **options)
-      reader, writer = Primitive.io_pipe.zip([RDONLY, WRONLY]).map do |descriptor, mode|
+      reader, writer = Primitive.io_pipe.zip([IO::RDONLY, IO::WRONLY]).map do |descriptor, mode|
         allocate.tap { it.__send__(:initialize, descriptor, mode) }
       end
       writer.sync = true

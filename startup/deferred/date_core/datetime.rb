@@ -1,5 +1,9 @@
 # Dates with a time of day and an offset, and the conversions between them and Time.
 class DateTime < Date
+  # `class << self` sees only this class's own constants.
+  Arguments, Calendar = Arguments, Calendar
+  private_constant :Arguments, :Calendar
+
   class << self
     undef_method :today
 
@@ -21,7 +25,7 @@ class DateTime < Date
       __on_day(__commercial_day(year, week, day, start), day, time, start)
     end
 
-    def now(start = ITALY) = __from_time(Time.now, Arguments.start(start))
+    def now(start = Date::ITALY) = __from_time(Time.now, Arguments.start(start))
 
     def __from_time(time, start)
       nanoseconds = (time.subsec * 1_000_000_000).floor
@@ -33,7 +37,7 @@ class DateTime < Date
 
     # `time` is as many as were given of the hour, minute, second, offset and start.
     def __start_among(time, before)
-      return Arguments.start(time.size == 5 ? time[4] : ITALY) if time.size <= 5
+      return Arguments.start(time.size == 5 ? time[4] : Date::ITALY) if time.size <= 5
 
       raise ArgumentError, "wrong number of arguments (given #{before + time.size}, expected 0..#{before + 5})"
     end

@@ -123,10 +123,13 @@ class Date
 end
 
 class DateTime
+  Fields = Fields
+  private_constant :Fields
+
   class << self
     def _strptime(string, format = "%FT%T%z") = Primitive.date_strptime(string, format)
 
-    def strptime(string = "-4712-01-01T00:00:00+00:00", format = "%FT%T%z", start = ITALY)
+    def strptime(string = "-4712-01-01T00:00:00+00:00", format = "%FT%T%z", start = Date::ITALY)
       __from(Primitive.date_strptime(string, format), start)
     end
 

@@ -47,11 +47,9 @@ impl Vm {
     /// Where a bare `Name` leads. Loads nothing.
     pub fn find_lexical_constant(&self, scope: &'static LexicalScope, name: Symbol) -> Option<Found> {
         let module = scope.module;
-        let owner = || module.data().attached.get()?.as_class();
         (scope.constant_holders().find_map(|module| module.find_own_constant(name)))
             .or_else(|| module.find_constant(name))
-            .or_else(|| owner()?.find_constant(name))
-            .or_else(|| owner().unwrap_or(module).is_module().then(|| self.classes.object.find_constant(name))?)
+            .or_else(|| module.is_module().then(|| self.classes.object.find_constant(name))?)
     }
 
     /// Where `scope::Name` leads. Loads nothing.

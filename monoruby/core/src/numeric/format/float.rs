@@ -1,5 +1,7 @@
 //! `%f`, `%e`, `%g` and `%a`.
 
+use std::f64::consts::{LOG10_2, LOG10_E};
+
 use monoruby_vm::{RString, Result, Value, Vm};
 
 use super::layout::{Numeral, Style};
@@ -77,9 +79,9 @@ fn exact(vm: &mut Vm, numerator: Int, denominator: Int, decimals: usize) -> Resu
     Ok(Digits { text, trailing_zeros: decimals - computed, ..Digits::default() })
 }
 
-/// How far from a tie a number of `units` may be and still count as one.
+/// A number of `units` that is further than this from a tie cannot count as one.
 fn tie_tolerance(units: f64) -> f64 {
-    (2.0 * units + 7.0 * 10_u64.pow((units as u64).checked_ilog10().unwrap_or(0)) as f64) * f64::EPSILON
+    32.0 * units.max(1.0) * f64::EPSILON
 }
 
 /// The number in units of its last decimal, where one multiplication shows how it rounds.
@@ -102,16 +104,45 @@ fn with_point(units: u64, decimals: usize) -> String {
     text + fraction
 }
 
-/// When few digits are asked for, CRuby takes a number within a few ulps of a tie for one, and rounds it to even.
-/// So 2.675, though stored as 2.67499..., gives 2.68. This returns a number that rounds the same way exactly.
-fn settle_tie(number: f64, decimals: i32) -> f64 {
-    let scale = 10_f64.powi(decimals);
-    let units = number * scale;
-    if !(1.0..1e14).contains(&units) {
-        return number;
+/// When few digits are asked for, CRuby works them out in floating point. If what is left over is a half, as nearly as
+/// that can tell, it rounds to even. So 2.675, though stored as 2.67499..., gives 2.68. This returns the number in
+/// units of its last decimal if it is such a tie.
+fn tie_in_units(number: f64, decimals: i32) -> Option<u64> {
+    let magnitude = Some(number).filter(|it| it.is_normal())?.log10().floor() as i32;
+    let later_digits = Some(magnitude + decimals).filter(|count| (0..14).contains(count))?;
+    let (scaled, roundings) = scale_to_one_digit(number, magnitude);
+    let tolerance = (f64::from(roundings) * scaled + 7.0) * f64::EPSILON * power(later_digits);
+    let (mut units, mut rest) = (scaled as u64, scaled.fract());
+    for _ in 0..later_digits {
+        (units, rest) = (units * 10 + (rest * 10.0) as u64, (rest * 10.0).fract());
     }
-    let tolerance = tie_tolerance(units);
-    if (units.fract() - 0.5).abs() <= tolerance { (units.floor() + 0.5).round_ties_even() / scale } else { number }
+    (0.5 - tolerance..=0.5 + tolerance).contains(&rest).then_some(units + units % 2)
+}
+
+/// The number with one digit before its point, with the errors that CRuby's has, and how many roundings it allows for.
+fn scale_to_one_digit(number: f64, magnitude: i32) -> (f64, u32) {
+    // Where powers of ten are inexact, the magnitude is guessed from the logarithm's tangent, and may be one too high.
+    let (fraction, exponent) = math::split(number);
+    let tangent = 1.5_f64.log10() + (2.0 * fraction - 1.5) * LOG10_E / 1.5 + (exponent - 1) as f64 * LOG10_2;
+    let guess = Some(tangent.floor() as i32).filter(|guess| !(0..=22).contains(guess)).unwrap_or(magnitude);
+    let (exact, steps) = (power(guess.abs() % 16), guess.abs() / 16);
+    let factors = (0..5).filter(|bit| steps >> bit & 1 == 1).map(|bit| power(16 << bit));
+    let scaled = match guess {
+        0.. => number / factors.fold(exact, |product, factor| product * factor),
+        _ => factors.fold(number * exact, |product, factor| product * factor),
+    };
+    let roundings = 2 + steps.count_ones();
+    if guess > magnitude { (scaled * 10.0, roundings + 1) } else { (scaled, roundings) }
+}
+
+/// The Float nearest to a power of ten, which repeated multiplication misses.
+fn power(exponent: i32) -> f64 {
+    format!("1e{exponent}").parse().unwrap_or(f64::INFINITY)
+}
+
+/// A number that exact rounding takes where CRuby takes this one.
+fn settle_tie(number: f64, decimals: i32) -> f64 {
+    tie_in_units(number, decimals).and_then(|units| format!("{units}e{}", -decimals).parse().ok()).unwrap_or(number)
 }
 
 fn fixed(number: f64, decimals: usize) -> Digits {

@@ -43,8 +43,14 @@ module Signal
         end
       initial = number == 0 ? "DEFAULT" : Primitive.signal_set_action(number, action)
       previous = (@handlers ||= {}).fetch(number, initial)
-      @handlers[number] = command
+      @handlers[number] = action == :default && number != 0 ? __default_action(number) : command
       previous
+    end
+
+    # The default for SIGPIPE has no name, and that for most signals is the system's.
+    def __default_action(number)
+      return if signame(number) == "PIPE"
+      %w[HUP INT QUIT ALRM TERM USR1 USR2 CHLD].include?(signame(number)) ? "DEFAULT" : "SYSTEM_DEFAULT"
     end
 
     # The VM calls this at its first poll after a signal, and with 0 at exit.

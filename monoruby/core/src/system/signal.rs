@@ -116,9 +116,9 @@ fn signal_list(vm: &mut Vm) -> Result<Hash> {
     Ok(list)
 }
 
-/// Sets what the process does on a signal, and returns Ruby's name for what it did before.
+/// Sets what the process does on a signal, and returns Ruby's name for what it did before, if that has one.
 #[primitive]
-fn signal_set_action(vm: &mut Vm, number: i64, action: Symbol) -> Result<&'static str> {
+fn signal_set_action(vm: &mut Vm, number: i64, action: Symbol) -> Result<Option<&'static str>> {
     let number = number as c_int;
     let handler = match action.bytes() {
         b"ignore" => libc::SIG_IGN,
@@ -128,8 +128,8 @@ fn signal_set_action(vm: &mut Vm, number: i64, action: Symbol) -> Result<&'stati
         _ => noting_handler(),
     };
     Ok(match set_handler(number, handler).or_raise(vm)? {
-        libc::SIG_IGN if number != libc::SIGPIPE => "IGNORE",
-        libc::SIG_IGN | libc::SIG_DFL => "SYSTEM_DEFAULT",
-        _ => "DEFAULT",
+        libc::SIG_IGN => (number != libc::SIGPIPE).then_some("IGNORE"),
+        libc::SIG_DFL if number != libc::SIGCHLD => Some("SYSTEM_DEFAULT"),
+        _ => Some("DEFAULT"),
     })
 }

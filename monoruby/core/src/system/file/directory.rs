@@ -110,7 +110,8 @@ impl Glob<'_> {
 #[primitive]
 fn dir_glob(vm: &mut Vm, pattern: FilePath, flags: Int, base: FilePath) -> Result<Array> {
     let mut glob = Glob { base: &base.0, flags: Flags(flags.0 & !CASE_FOLD), found: Vec::new() };
-    for pattern in glob.flags.expand_braces(&pattern.0.to_string_lossy()) {
+    for pattern in glob.flags.expand_braces(pattern.0.to_string_lossy().into_owned()) {
+        vm.poll()?;
         let mut levels: Vec<_> = pattern.split('/').collect();
         let last = levels.pop();
         levels.dedup_by(|one, other| (*one, *other) == ("**", "**"));

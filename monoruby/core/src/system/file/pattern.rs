@@ -93,19 +93,17 @@ impl Flags {
     }
 
     /// The patterns that `{a,b}` stands for, in order.
-    pub fn expand_braces(self, pattern: &str) -> Vec<String> {
-        let (mut expanded, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
-        while let Some(pattern) = pending.pop() {
-            match self.first_braces(&pattern) {
-                Some(marks) => {
-                    let (before, after) = (&pattern[..marks[0]], &pattern[marks[marks.len() - 1] + 1..]);
-                    pending
-                        .extend(marks.windows(2).rev().map(|it| [before, &pattern[it[0] + 1..it[1]], after].concat()));
-                }
-                None => expanded.push(pattern),
+    pub fn expand_braces(self, pattern: String) -> impl Iterator<Item = String> {
+        // One at a time, since each group may multiply their number.
+        let mut pending = vec![pattern];
+        std::iter::from_fn(move || {
+            loop {
+                let pattern = pending.pop()?;
+                let Some(marks) = self.first_braces(&pattern) else { return Some(pattern) };
+                let (before, after) = (&pattern[..marks[0]], &pattern[marks[marks.len() - 1] + 1..]);
+                pending.extend(marks.windows(2).rev().map(|it| [before, &pattern[it[0] + 1..it[1]], after].concat()));
             }
-        }
-        expanded
+        })
     }
 
     /// Where the first group opens, where its commas are, and where it closes.
@@ -128,10 +126,18 @@ impl Flags {
 }
 
 #[ruby_method("File", "fnmatch", "fnmatch?", singleton)]
-fn fnmatch(_vm: &mut Vm, _this: Value, pattern: RString, path: FilePath, flags: Option<Int>) -> Result<bool> {
+fn fnmatch(vm: &mut Vm, _this: Value, pattern: RString, path: FilePath, flags: Option<Int>) -> Result<bool> {
     let (flags, pattern, path) =
         (Flags(flags.map_or(0, |it| it.0)), pattern.to_string_lossy(), path.0.to_string_lossy());
-    let patterns = if flags.has(BRACES) { flags.expand_braces(&pattern) } else { vec![pattern] };
     let matches = if flags.has(PATHNAME) { Flags::matches_path } else { Flags::matches_name };
-    Ok(patterns.iter().any(|pattern| matches(flags, pattern, &path)))
+    if !flags.has(BRACES) {
+        return Ok(matches(flags, &pattern, &path));
+    }
+    for pattern in flags.expand_braces(pattern) {
+        if matches(flags, &pattern, &path) {
+            return Ok(true);
+        }
+        vm.poll()?;
+    }
+    Ok(false)
 }

@@ -136,6 +136,10 @@ fn report(vm: &mut Vm, error: Value) -> bool {
     if is_silent_signal || vm.is_a(error, vm.classes.system_exit) {
         return false;
     }
+    if let Err(raised) = super::load::load_suggestions(vm, error) {
+        // The error that ended the program matters more.
+        vm.catch(raised);
+    }
     let Err(raised) = write_full_message(vm, error) else { return true };
     // The program has broken `full_message` or `$stderr`, so this calls no Ruby.
     vm.catch(raised);

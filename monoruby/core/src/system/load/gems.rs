@@ -35,6 +35,17 @@ pub fn enable_gems(vm: &mut Vm, did_you_mean: bool) -> Result<()> {
     if env::var_os("BUNDLER_SETUP").is_some() && is_dormant(vm) { rubygems(vm).map(drop) } else { Ok(()) }
 }
 
+/// Loads `did_you_mean` if it may have something to add to the report of this error.
+pub fn load_suggestions(vm: &mut Vm, error: Value) -> Result<()> {
+    let (object, name) = (vm.classes.object, sym!("DidYouMean"));
+    let kinds = ["NameError", "KeyError", "LoadError", "NoMatchingPatternKeyError"];
+    let is_correctable = kinds.into_iter().any(|kind| vm.class_named(kind).is_some_and(|class| vm.is_a(error, class)));
+    if is_correctable && is_awaited((object, name)) && installation(vm).is_ok() {
+        vm.get_scoped_constant(object.value(), name)?;
+    }
+    Ok(())
+}
+
 fn is_dormant(vm: &mut Vm) -> bool {
     vm.state::<Gems>().enabled && is_awaited((vm.classes.object, sym!("Gem"))) && installation(vm).is_ok()
 }

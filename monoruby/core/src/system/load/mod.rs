@@ -20,6 +20,7 @@ use super::os::{FilePath, normalize, ruby_string};
 pub(crate) use autoload::copy_autoloads;
 pub(crate) use autoloading::show_autoloads_to;
 pub use gems::enable_gems;
+pub(super) use gems::load_suggestions;
 pub use load_path::add_load_path;
 use search::{Feature, Source};
 

@@ -1,0 +1,2 @@
+# status: 1
+{ colour: 1 }.fetch(:color)

@@ -1,6 +1,7 @@
 //! The `monoruby` command: its options, its exit status, and how it ends. Messages are as CRuby 4.0 words them.
 
 mod cruby_options;
+mod faults;
 mod installations;
 mod jit_diagnostics;
 mod repl;

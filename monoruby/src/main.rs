@@ -1,5 +1,7 @@
 //! The `monoruby` command.
 
+mod closed_streams;
+mod fault;
 mod jit;
 mod options;
 mod repl;
@@ -9,17 +11,15 @@ use std::io::Write;
 
 use monoruby::{Status, Vm};
 use monoruby_core::system;
-use monoruby_vm::Program;
+use monoruby_vm::{Program, ReserveAllocator};
 
 use options::{Failure, Options};
 use source::Source;
 
+#[global_allocator]
+static ALLOCATOR: ReserveAllocator = ReserveAllocator;
+
 fn main() {
-    let report_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        _ = system::flush_all();
-        report_panic(panic);
-    }));
     let status = Options::from_process().and_then(run).unwrap_or_else(|message| {
         _ = writeln!(std::io::stderr(), "monoruby: {message}");
         Status::FAILURE
@@ -44,6 +44,11 @@ fn run(mut options: Options) -> Result<Status, Failure> {
     let diagnostics = jit.open_diagnostics()?;
     let vm = Box::leak(Vm::new().map_err(cannot_start)?);
     vm.keeps_source_text = diagnostics.is_some();
+    // SAFETY: the VM has been leaked.
+    unsafe {
+        fault::watch(vm);
+        ReserveAllocator::interrupt(vm);
+    }
     jit.install(vm, diagnostics.clone()).map_err(cannot_start)?;
     let status = system::handle_signals(vm, |vm| {
         monoruby::run(vm, |vm| {
@@ -53,7 +58,7 @@ fn run(mut options: Options) -> Result<Status, Failure> {
             }
             let program = Program { text, path: &name, first_line, encoding: options.source_encoding };
             if options.check_only {
-                vm.compile_main(program, options.switches)?;
+                vm.compile_main(program, options.switches, None)?;
                 monoruby::eval(vm, "puts 'Syntax OK'")
             } else {
                 system::run_main(vm, program, options.switches)

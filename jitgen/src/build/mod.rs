@@ -199,8 +199,11 @@ impl<'a> Builder<'a> {
 
     /// The machine arguments are those of an [`Entry`](monoruby_vm::Entry).
     fn enter_by_call(&mut self, code: &'static Code) -> Pc {
-        let is_block =
-            !matches!(code.function().kind, FunctionKind::Method | FunctionKind::ClassBody | FunctionKind::Script);
+        let is_block = match code.function().kind {
+            FunctionKind::Method | FunctionKind::ClassBody => false,
+            FunctionKind::Script => code.parent.is_some(),
+            _ => true,
+        };
         let closure = if is_block { self.emit(Op::Parameter(1), &[], Type::OBJECT) } else { self.no_block() };
         let block = self.emit(Op::Parameter(2), &[], Type::BLOCK);
         let arguments = self.emit(Op::Parameter(3), &[], Type::WORD);

@@ -107,7 +107,9 @@ impl Engine {
         // A threshold is given to test the compiler, which a small budget would mostly keep from inlining.
         let is_unlimited = self.options.threshold.is_some() && !self.options.stress;
         let effort = if is_unlimited { Effort::MOST } else { self.with_history(account, |history| history.effort) };
+        vm.being_compiled = Some(code);
         let unit = self.compile(vm, entry_point, effort);
+        vm.being_compiled = None;
         self.with_history(account, |history| {
             (history.work, history.calls_before, history.versions) = (0, code.calls.get(), history.versions + 1);
             history.found_no_room = unit.is_none();

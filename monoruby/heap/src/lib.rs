@@ -227,4 +227,19 @@ impl Heap {
     pub fn stats(&self) -> &Stats {
         &self.stats
     }
+
+    /// Keeps the end of the reservation from use, or opens it. Says whether it was kept before.
+    pub fn keep_margin(&mut self, on: bool) -> bool {
+        std::mem::replace(&mut self.space.keeps_margin, on)
+    }
+
+    pub fn can_spare_margin(&self) -> bool {
+        self.space.has_room_below_margin()
+    }
+
+    /// Leaves the memory of empty blocks to the rest of the process, for when that has run out.
+    pub fn surrender_free_blocks(&mut self) {
+        self.space.surrender_free_blocks();
+        self.stats.committed_bytes = self.space.committed_bytes();
+    }
 }

@@ -42,6 +42,15 @@ impl Mapping {
         unsafe { libc::mprotect(self.pointer_to(&range), range.len(), libc::PROT_READ | libc::PROT_WRITE) == 0 }
     }
 
+    /// Undoes `commit`, if the kernel can.
+    ///
+    /// # Safety
+    /// Nothing in the range may be in use.
+    pub unsafe fn decommit(&self, range: Range<usize>) {
+        // SAFETY: the range is ours, and the caller no longer touches it.
+        unsafe { libc::mprotect(self.pointer_to(&range), range.len(), libc::PROT_NONE) };
+    }
+
     /// A hint, which a kernel without huge pages refuses harmlessly.
     pub fn prefer_huge_pages(&self, range: Range<usize>) {
         // SAFETY: the range is ours, and its contents do not change.

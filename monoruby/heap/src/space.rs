@@ -11,6 +11,8 @@ use crate::mapping::{Mapping, physical_memory};
 
 /// Also the size and alignment of a huge page.
 const COMMIT_STEP: usize = 2 << 20;
+/// Room to report that the reservation is full.
+const MARGIN: usize = 2 << 20;
 
 /// Huge pages save most page faults and TLB misses, but a short script should not pay for zeroing one.
 const HUGE_PAGES_FROM: usize = 2 * COMMIT_STEP;
@@ -41,13 +43,17 @@ impl Cell {
 pub(crate) struct Space {
     base: usize,
     reserved_bytes: usize,
-    /// An entry for each block up to the highest ever used. All of these are writable.
+    /// An entry for each block up to the highest ever used. All are writable, unless surrendered.
     pub blocks: Vec<Block>,
     free: FreeBlocks,
     writable_bytes: usize,
     /// How many free blocks hold no pages.
     discarded_count: usize,
     largest_cell: usize,
+    /// Whether the last [`MARGIN`] bytes of the reservation are kept from use.
+    pub keeps_margin: bool,
+    /// Whether a free block that holds no pages may have been made inaccessible.
+    has_surrendered: bool,
     mapping: Mapping,
 }
 
@@ -64,6 +70,8 @@ impl Space {
             writable_bytes: 0,
             discarded_count: 0,
             largest_cell: reserved_bytes.min(physical_memory()),
+            keeps_margin: false,
+            has_surrendered: false,
             mapping,
         })
     }
@@ -115,6 +123,9 @@ impl Space {
         let (length, top) = (bytes.div_ceil(BLOCK_SIZE), self.blocks.len());
         let start = self.free.find(length, top);
         let span = start..start + length;
+        if (self.keeps_margin && span.end > self.margin_start()) || !self.reclaim(span.start..span.end.min(top)) {
+            return None;
+        }
         if span.end > top {
             self.commit(span.end * BLOCK_SIZE)?;
             self.blocks.try_reserve(span.end - top).ok()?;
@@ -123,6 +134,38 @@ impl Space {
         self.free.remove(span.clone());
         self.discarded_count -= self.blocks[start..span.end.min(top)].iter().filter(|block| block.zeroed).count();
         Some(span)
+    }
+
+    fn margin_start(&self) -> usize {
+        (self.reserved_bytes - MARGIN) / BLOCK_SIZE
+    }
+
+    /// Whether there are as many free blocks below the margin as it holds.
+    pub fn has_room_below_margin(&self) -> bool {
+        let (end, wanted) = (self.margin_start(), MARGIN / BLOCK_SIZE);
+        let is_free = |&number: &usize| self.blocks.get(number).is_none_or(|block| block.role == Role::Free);
+        (0..end).rev().filter(is_free).nth(wanted).is_some()
+    }
+
+    /// Stops the free blocks from counting against the process's limit, which Rust's heap shares.
+    pub fn surrender_free_blocks(&mut self) {
+        self.discard_free_pages(0);
+        self.has_surrendered = true;
+        let is_idle = |group: &[Block]| group.iter().all(|block| block.role == Role::Free && block.zeroed);
+        let mut groups = self.blocks.chunks_exact(DISCARD_GROUP).map(is_idle).enumerate();
+        while let Some((first, _)) = groups.find(|group| group.1) {
+            let end = first + 1 + groups.by_ref().take_while(|group| group.1).count();
+            let pages = self.block_start(first * DISCARD_GROUP)..self.block_start(end * DISCARD_GROUP);
+            // SAFETY: these blocks are free, and `acquire` reclaims them before they are used.
+            unsafe { self.mapping.decommit(pages) };
+        }
+    }
+
+    /// Makes free blocks writable again, if they may have been surrendered.
+    fn reclaim(&self, span: Range<usize>) -> bool {
+        let pages = self.block_start(span.start / DISCARD_GROUP * DISCARD_GROUP)
+            ..self.block_start(span.end.next_multiple_of(DISCARD_GROUP));
+        !self.has_surrendered || !self.blocks[span].iter().any(|block| block.zeroed) || self.mapping.commit(pages)
     }
 
     fn commit(&mut self, bytes: usize) -> Option<()> {

@@ -171,11 +171,6 @@ impl Vm {
     }
 
     #[cold]
-    pub fn no_memory_error(&mut self) -> Raised {
-        self.error(self.classes.no_memory_error, "failed to allocate memory")
-    }
-
-    #[cold]
     pub fn stack_overflow(&mut self) -> Raised {
         self.error(self.classes.system_stack_error, "stack level too deep")
     }
@@ -198,8 +193,11 @@ impl Vm {
     }
 
     fn check_unusual(&mut self, value: Value) -> Result<()> {
-        if let Some(chilled) = value.as_string().filter(|_| !value.is_frozen()) {
-            self.thaw(chilled)?;
+        if let Some(string) = value.as_string().filter(|_| !value.is_frozen()) {
+            if string.is_locked() {
+                return Err(self.runtime_error("can't modify string; temporarily locked"));
+            }
+            self.thaw(string)?;
         }
         if value.is_frozen() { Err(self.frozen_error(value)) } else { Ok(()) }
     }

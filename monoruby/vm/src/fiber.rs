@@ -174,7 +174,7 @@ impl Vm {
         if self.stack.base != 0 {
             return work(self);
         }
-        let stack = NativeStack::new(MAIN_STACK_SIZE).unwrap_or_else(|_| crate::gc::out_of_memory());
+        let stack = NativeStack::new(MAIN_STACK_SIZE).unwrap_or_else(|_| crate::out_of_memory());
         self.stack = stack.empty_stacks();
         let result = corosensei::on_stack(stack, || work(self));
         self.stack = Stacks::NONE;

@@ -20,18 +20,20 @@ pub(crate) struct Roots {
     pub weak_sweepers: Vec<WeakSweeper>,
 }
 
-/// For the few small allocations that cannot raise.
-#[cold]
-pub fn out_of_memory() -> ! {
-    eprintln!("monoruby: failed to allocate memory (NoMemoryError)");
-    std::process::exit(1)
-}
-
 impl Vm {
     /// A zeroed cell of a size that the runtime chose.
     #[inline]
     pub fn allocate(&mut self, kind: CellKind, size: usize) -> NonNull<u8> {
-        self.heap.try_allocate(kind, size).or_else(|| self.allocate_slow(kind, size)).unwrap_or_else(|| out_of_memory())
+        self.heap.try_allocate(kind, size).unwrap_or_else(|| self.allocate_without_fail(kind, size))
+    }
+
+    #[cold]
+    fn allocate_without_fail(&mut self, kind: CellKind, size: usize) -> NonNull<u8> {
+        let mut cell = self.allocate_slow(kind, size);
+        while cell.is_none() && self.draw_on_reserve(size) {
+            cell = self.heap.allocate_slow(kind, size);
+        }
+        cell.unwrap_or_else(|| crate::out_of_memory())
     }
 
     /// A zeroed cell of a size that Ruby code chose.
@@ -127,6 +129,7 @@ impl Vm {
         });
         self.roots.marked = self.roots.permanent.len();
         self.forget_fibers_that_ran();
+        self.restore_reserve(collection);
         if let Some(jit) = self.jit {
             jit.after_collection(self, collection);
         }

@@ -27,6 +27,9 @@ pub struct Script {
     pub data_offset: Option<usize>,
 }
 
+const PARSER_ROOM: usize = 96 << 10;
+const PARSER_ROOM_PER_BYTE: usize = 16;
+
 /// How an eval's scope differs from that of the code around it.
 #[derive(Clone, Copy)]
 pub struct EvalScope {
@@ -52,6 +55,8 @@ fn idle_function(near: &Code, locals: &[Symbol]) -> Function {
 impl Vm {
     fn compile(&mut self, program: Program, kind: Unit, context: CodeContext) -> Result<Script> {
         let Program { text, path, first_line, encoding } = program;
+        // Prism aborts if an allocation fails.
+        self.check_room(PARSER_ROOM + text.len() * PARSER_ROOM_PER_BYTE)?;
         let (literals, stack_limit) = (self.literal_switches, self.stack.native_limit);
         let is_eval = matches!(kind, Unit::Eval { .. });
         let coverage = self.coverage.as_ref().filter(|coverage| coverage.includes_evals || !is_eval);
@@ -131,9 +136,19 @@ impl Vm {
         CodeContext { scope, definee: scope.module, identity: None, parent: None }
     }
 
-    /// Compiles the main program.
-    pub fn compile_main(&mut self, program: Program, switches: ProgramSwitches) -> Result<Script> {
-        self.compile(program, Unit::Main(switches), self.top_level_context(None))
+    /// Compiles the main program, whose Bindings will also see the locals of `outer`.
+    pub fn compile_main(&mut self, program: Program, switches: ProgramSwitches, outer: Option<Env>) -> Result<Script> {
+        let context = CodeContext { parent: outer.map(Env::code), ..self.top_level_context(None) };
+        self.compile(program, Unit::Main(switches), context)
+    }
+
+    /// The environment for the main program, given the `outer` that it was compiled with.
+    pub fn main_env(&mut self, script: &Script, outer: Option<Env>) -> Env {
+        let closure = outer.map(|outer| {
+            outer.expose(self);
+            Proc::new(self, script.code, Some(outer), self.main, false)
+        });
+        self.fresh_env(script.code, closure, self.main)
     }
 
     /// Compiles a file for `require` or `load`, perhaps inside a wrapping module.

@@ -164,7 +164,7 @@ impl Shapes {
     fn add(&mut self, kind: Kind, shape: Shape) -> ShapeId {
         let index = self.shapes.len() as u32;
         if index >= ShapeId::NONE.index() {
-            crate::gc::out_of_memory();
+            crate::out_of_memory();
         }
         self.shapes.push(shape);
         ShapeId::new(index, kind)

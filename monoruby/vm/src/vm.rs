@@ -12,8 +12,8 @@ use crate::gc::Roots;
 use crate::globals::Globals;
 use crate::states::States;
 use crate::{
-    Class, CoreClasses, Encoding, EntryStub, Fiber, Jit, Method, Native, Proc, RString, Result, Shapes, Stacks, Symbol,
-    Unwind, Value,
+    Class, Code, CoreClasses, Encoding, EntryStub, Fiber, Jit, Method, Native, Proc, RString, Result, Shapes, Stacks,
+    Symbol, Unwind, Value,
 };
 
 /// Compiled code reaches the public fields by their offsets. The collector scans all that come before `heap`.
@@ -76,6 +76,8 @@ pub struct Vm {
     pub(crate) stack_pool: Vec<NativeStack>,
 
     pub(crate) jit: Option<&'static dyn Jit>,
+    /// For the report of an internal fault.
+    pub being_compiled: Option<&'static Code>,
     pub(crate) entry_stub: Option<EntryStub>,
     pub(crate) first_countdown: i32,
 }
@@ -124,6 +126,7 @@ impl Vm {
             fibers_that_ran: Vec::new(),
             stack_pool: Vec::new(),
             jit: None,
+            being_compiled: None,
             entry_stub: None,
             first_countdown: i32::MAX,
         });
@@ -151,7 +154,8 @@ impl Vm {
     #[cold]
     fn handle_interrupt(&mut self) -> Result<()> {
         let postponed = self.postponed.take();
-        self.ensure(|vm| postponed.map_or(Ok(()), |work| work(vm)), self.interrupt_handler)
+        let work = |vm: &mut Vm| postponed.map_or(Ok(()), |work| work(vm)).and_then(|()| vm.raise_if_short_of_memory());
+        self.ensure(work, self.interrupt_handler)
     }
 
     /// Handles any interrupt. Long loops in builtins call this.

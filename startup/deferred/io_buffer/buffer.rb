@@ -28,9 +28,11 @@ class IO::Buffer
       string = Primitive.to_str(string)
       return allocate.__send__(:__wrap, string.frozen? ? string : string.dup.freeze) unless block_given?
       buffer = allocate.__send__(:__wrap, string)
+      Primitive.buffer_lock_string(string)
       begin
         yield buffer
       ensure
+        Primitive.buffer_unlock_string(string)
         buffer.free
       end
     end

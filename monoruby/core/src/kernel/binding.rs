@@ -30,8 +30,21 @@ fn new_binding(vm: &mut Vm, binding: Binding) -> Native<Binding> {
 /// Makes `TOPLEVEL_BINDING` of the main script's environment. It is exposed only when the Binding is used, since most
 /// programs never do that, and exposure slows compiled code.
 pub(crate) fn define_toplevel_binding(vm: &mut Vm, env: Env) {
+    if let Some(binding) = toplevel_binding(vm) {
+        binding.get_mut(vm).env = env;
+        return;
+    }
     let binding = new_binding(vm, Binding { env, path: "main", line: 0 });
     vm.define_constant(vm.classes.object, "TOPLEVEL_BINDING", binding.value());
+}
+
+fn toplevel_binding(vm: &Vm) -> Option<Native<Binding>> {
+    vm.classes.object.own_constant(sym!("TOPLEVEL_BINDING"))?.value?.as_native()
+}
+
+/// The environment of `TOPLEVEL_BINDING`, if a library that ran before the main script has added locals to it.
+pub(crate) fn toplevel_locals(vm: &Vm) -> Option<Env> {
+    Some(toplevel_binding(vm)?.get(vm).env).filter(|env| env.code().function().kind == FunctionKind::Eval)
 }
 
 pub(crate) fn binding_at(vm: &mut Vm, env: Env, line: i32) -> Value {

@@ -17,7 +17,8 @@ pub(super) fn caller_place(vm: &Vm) -> (&'static str, i32) {
 
 /// Whether the code came from a string, not from a file.
 pub(super) fn is_evaluated(code: &'static Code) -> bool {
-    code.outwards().any(|code| code.function().kind == FunctionKind::Eval)
+    let kinds = code.outwards().map(|code| code.function().kind);
+    kinds.take_while(|&kind| kind != FunctionKind::Script).any(|kind| kind == FunctionKind::Eval)
 }
 
 /// Compiles `text` inside `outer`. `place` holds the optional file name and line.

@@ -17,7 +17,7 @@ mod primitives;
 mod truth;
 mod warning;
 
-pub(crate) use binding::{binding_at, define_toplevel_binding};
+pub(crate) use binding::{binding_at, define_toplevel_binding, toplevel_locals};
 pub(crate) use callable::{code_parameters, method_parameters, parameters_array};
 pub use exception::limit_backtraces;
 pub(crate) use exception::{exception_to_raise, select_frames};

@@ -11,18 +11,27 @@ use num_traits::{FromPrimitive, Signed, ToPrimitive};
 /// No Integer has more bits. Operations that could multiply a size check this before they allocate.
 pub const MAX_BITS: u64 = 1 << 32;
 
+const SMALL_BITS: u64 = 1 << 23;
+
+/// The result, and scratch space of twice its size.
+fn working_bytes(bits: u64) -> usize {
+    bits as usize / 8 * 3
+}
+
 /// Whether there is memory to work out a number of this size. `BigInt` aborts if an allocation fails.
 #[inline]
 fn has_room_for(bits: u64) -> bool {
-    const SMALL_BITS: u64 = 1 << 23;
-    // The result, and scratch space of twice its size.
-    bits < SMALL_BITS || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bits as usize / 8 * 3).is_ok()
+    bits < SMALL_BITS || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(working_bytes(bits)).is_ok()
 }
 
 /// Raises NoMemoryError unless a number of this size can be made.
 #[inline]
 pub fn check_room(vm: &mut Vm, bits: u64) -> Result<()> {
-    if bits <= MAX_BITS && has_room_for(bits) { Ok(()) } else { Err(vm.no_memory_error()) }
+    match bits {
+        ..SMALL_BITS => Ok(()),
+        SMALL_BITS..=MAX_BITS => vm.check_room(working_bytes(bits)),
+        _ => Err(vm.no_memory_error()),
+    }
 }
 
 /// [`Int::combine`], with `$word` tried on 64 bits and then on 128, unsigned and signed.
@@ -148,6 +157,16 @@ impl Int {
             return Int::new(vm, result);
         }
         self.combine_large(vm, other, unsigned, signed, big)
+    }
+
+    /// Raises NoMemoryError where [`Int::combine`], which cannot, would run out.
+    #[inline]
+    pub fn with_room_for(self, vm: &mut Vm, other: Int) -> Result<Int> {
+        if self.value().as_wide().is_none() || other.value().as_wide().is_none() {
+            let bits = self.bits(vm).max(other.bits(vm));
+            check_room(vm, bits)?;
+        }
+        Ok(self)
     }
 
     #[inline(never)]

@@ -103,13 +103,14 @@ pub fn set_arguments(vm: &mut Vm, name: &str, arguments: &[OsString]) -> Result<
 /// Runs the main program, and returns the value of its last expression.
 pub fn run_main(vm: &mut Vm, program: Program, switches: ProgramSwitches) -> Result<Value> {
     super::load::note_folder(vm, program.path);
-    let script = vm.compile_main(program, switches)?;
+    let outer = crate::kernel::toplevel_locals(vm);
+    let script = vm.compile_main(program, switches, outer)?;
     if let Some(offset) = script.data_offset {
         let source = script.code.source;
         let data = super::io::data_section(vm, &source.path, &source.text, offset)?;
         vm.define_constant(vm.classes.object, "DATA", data);
     }
-    let env = vm.script_env(&script, vm.main);
+    let env = vm.main_env(&script, outer);
     crate::kernel::define_toplevel_binding(vm, env);
     vm.run_env(env)
 }

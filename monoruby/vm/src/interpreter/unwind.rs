@@ -28,10 +28,13 @@ fn is_lambda(env: Env) -> bool {
 impl Vm {
     /// Starts a `return` from the nearest lambda or method at or around `env`.
     pub fn return_from(&mut self, env: Env, value: Value) -> Raised {
-        let target = env.outwards().find(|&env| is_lambda(env)).unwrap_or_else(|| env.home());
+        let is_script = |env: Env| env.code().function().kind == FunctionKind::Script;
+        let target = env.outwards().find(|&env| is_lambda(env) || is_script(env)).unwrap_or_else(|| env.home());
         let is_running = self.find_frame(|frame| frame.env.filter(|&env| env == target)).is_some();
-        let is_evaluated = || env.outwards().any(|env| env.code().function().kind == FunctionKind::Eval);
-        if !is_running || (target.code().function().kind == FunctionKind::Script && is_evaluated()) {
+        let is_evaluated = || {
+            env.outwards().take_while(|&env| env != target).any(|env| env.code().function().kind == FunctionKind::Eval)
+        };
+        if !is_running || (is_script(target) && is_evaluated()) {
             return self.local_jump_error("unexpected return", sym!("return"), value);
         }
         if target.code().function().kind == FunctionKind::ClassBody {

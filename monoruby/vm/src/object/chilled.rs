@@ -1,4 +1,5 @@
 //! Strings that a later Ruby will freeze. They can be changed, but the first change is a deprecation.
+//! Locked and interned Strings use the same flags.
 
 use crate::{RString, Result, Value, Vm, sym};
 
@@ -12,6 +13,8 @@ pub enum Chill {
 }
 
 pub(crate) const CHILLED: u8 = Chill::Literal as u8 | Chill::SymbolName as u8;
+/// No String has both origins, so both bits mean that an `IO::Buffer` is using its bytes.
+const LOCKED: u8 = CHILLED;
 const INTERNED: u8 = 0x20;
 
 impl RString {
@@ -23,12 +26,25 @@ impl RString {
 
     #[inline]
     pub fn is_chilled(self) -> bool {
-        self.cell().header.flags & CHILLED != 0
+        !matches!(self.cell().header.flags & CHILLED, 0 | LOCKED)
+    }
+
+    #[inline]
+    pub fn is_locked(self) -> bool {
+        self.cell().header.flags & CHILLED == LOCKED
+    }
+
+    /// While it is locked, [`Vm::check_frozen`] refuses it.
+    pub fn set_locked(self, is_locked: bool) {
+        let flags = &mut self.cell().header.flags;
+        *flags = *flags & !CHILLED | if is_locked { LOCKED } else { 0 };
     }
 
     #[inline]
     pub fn chill_like(self, original: RString) -> RString {
-        self.cell().header.flags |= original.cell().header.flags & CHILLED;
+        if !original.is_locked() {
+            self.cell().header.flags |= original.cell().header.flags & CHILLED;
+        }
         self
     }
 
@@ -48,9 +64,12 @@ impl Vm {
     /// Makes a chilled String an ordinary one.
     #[inline]
     pub(crate) fn thaw(&mut self, string: RString) -> Result<()> {
+        if !string.is_chilled() {
+            return Ok(());
+        }
         let flags = string.cell().header.flags;
         string.cell().header.flags = flags & !CHILLED;
-        if flags & CHILLED != 0 && self.warn_deprecated { self.warn_of_thaw(string, flags) } else { Ok(()) }
+        if self.warn_deprecated { self.warn_of_thaw(string, flags) } else { Ok(()) }
     }
 
     #[cold]

@@ -61,7 +61,7 @@ fn same_bytes(one: &[u8], other: &[u8]) -> bool {
 impl RString {
     /// A UTF-8 string of text that the runtime made, such as a message.
     pub fn new(vm: &mut Vm, text: &str) -> RString {
-        RString::from_bytes(vm, text.as_bytes(), Encoding::UTF_8).unwrap_or_else(|_| crate::gc::out_of_memory())
+        RString::from_bytes(vm, text.as_bytes(), Encoding::UTF_8).unwrap_or_else(|_| crate::out_of_memory())
     }
 
     #[inline]

@@ -18,7 +18,7 @@ fn apply_commutative(vm: &mut Vm, this: Int, operator: Symbol, other: Value) -> 
 #[ruby_method("Integer", "+", intrinsic = Add)]
 fn add(vm: &mut Vm, this: Int, other: Value) -> Result<Value> {
     match Number::cast(other) {
-        Some(Number::Int(other)) => Ok(this.plus(vm, other).value()),
+        Some(Number::Int(other)) => Ok(this.with_room_for(vm, other)?.plus(vm, other).value()),
         Some(Number::Float(other)) => Ok(vm.float(this.to_f64(vm) + other)),
         None => apply_commutative(vm, this, sym!("+"), other),
     }
@@ -27,7 +27,7 @@ fn add(vm: &mut Vm, this: Int, other: Value) -> Result<Value> {
 #[ruby_method("Integer", "-", intrinsic = Subtract)]
 fn subtract(vm: &mut Vm, this: Int, other: Value) -> Result<Value> {
     match Number::cast(other) {
-        Some(Number::Int(other)) => Ok(this.minus(vm, other).value()),
+        Some(Number::Int(other)) => Ok(this.with_room_for(vm, other)?.minus(vm, other).value()),
         Some(Number::Float(other)) => Ok(vm.float(this.to_f64(vm) - other)),
         None => coerce::apply(vm, this.value(), sym!("-"), other),
     }
@@ -45,6 +45,7 @@ fn multiply(vm: &mut Vm, this: Int, other: Value) -> Result<Value> {
 #[inline]
 fn quotient(vm: &mut Vm, dividend: Int, divisor: Int) -> Result<Value> {
     divisor.as_divisor(vm)?;
+    dividend.with_room_for(vm, divisor)?;
     Ok(combine_widely!(vm, dividend, divisor, |left, right| Some(Integer::div_floor(&left, &right)), BigInt::div_floor)
         .value())
 }
@@ -52,6 +53,7 @@ fn quotient(vm: &mut Vm, dividend: Int, divisor: Int) -> Result<Value> {
 #[inline]
 fn modulus(vm: &mut Vm, dividend: Int, divisor: Int) -> Result<Value> {
     divisor.as_divisor(vm)?;
+    dividend.with_room_for(vm, divisor)?;
     Ok(combine_widely!(vm, dividend, divisor, |left, right| Some(left.mod_floor(&right)), BigInt::mod_floor).value())
 }
 
@@ -125,13 +127,13 @@ fn fdiv(vm: &mut Vm, this: Int, other: Value) -> Result<f64> {
 }
 
 #[ruby_method("Integer", "-@", intrinsic = Negate)]
-fn negate(vm: &mut Vm, this: Int) -> Int {
-    Int::ZERO.minus(vm, this)
+fn negate(vm: &mut Vm, this: Int) -> Result<Int> {
+    Ok(Int::ZERO.with_room_for(vm, this)?.minus(vm, this))
 }
 
 #[ruby_method("Integer", "abs", "magnitude", intrinsic = Abs)]
-fn abs(vm: &mut Vm, this: Int) -> Int {
-    if this.is_negative(vm) { negate(vm, this) } else { this }
+fn abs(vm: &mut Vm, this: Int) -> Result<Int> {
+    if this.is_negative(vm) { negate(vm, this) } else { Ok(this) }
 }
 
 #[ruby_method("Integer", "succ", "next", intrinsic = IntegerSucc)]

@@ -15,7 +15,7 @@ macro_rules! bitwise {
         #[ruby_method("Integer", $symbol, intrinsic = $intrinsic)]
         fn $method(vm: &mut Vm, this: Int, other: Value) -> Result<Value> {
             match Int::cast(other) {
-                Some(other) => Ok($name(vm, this, other).value()),
+                Some(other) => this.with_room_for(vm, other).map(|this| $name(vm, this, other).value()),
                 None => coerce::apply_bitwise(vm, this.value(), sym!($symbol), other),
             }
         }
@@ -29,8 +29,8 @@ bitwise! {
 }
 
 #[ruby_method("Integer", "~", intrinsic = IntegerComplement)]
-fn complement(vm: &mut Vm, this: Int) -> Int {
-    Int::new(vm, -1).minus(vm, this)
+fn complement(vm: &mut Vm, this: Int) -> Result<Int> {
+    Ok(Int::new(vm, -1).with_room_for(vm, this)?.minus(vm, this))
 }
 
 /// To the left for a positive count.
@@ -40,6 +40,7 @@ pub fn shift(vm: &mut Vm, number: Int, count: i64) -> Result<Int> {
     let places = u32::try_from(distance).unwrap_or(u32::MAX);
     if count <= 0 || number == Int::ZERO {
         let distance = distance.min(MAX_BITS);
+        number.with_room_for(vm, Int::ZERO)?;
         return Ok(combine_widely!(vm, number, Int::ZERO, |word, _| word.checked_shr(places), |big, _| big >> distance));
     }
     if distance + number.bits(vm) > MAX_BITS {
@@ -119,7 +120,7 @@ fn bit(vm: &mut Vm, this: Int, index: Value, length: Option<Int>) -> Result<Int>
 
 #[ruby_method("Integer", "bit_length")]
 fn bit_length(vm: &mut Vm, this: Int) -> usize {
-    let magnitude = if this.is_negative(vm) { complement(vm, this) } else { this };
+    let magnitude = if this.is_negative(vm) { Int::new(vm, -1).minus(vm, this) } else { this };
     magnitude.bits(vm) as usize
 }
 

@@ -81,6 +81,23 @@ fn buffer_release(vm: &mut Vm, memory: Value) {
 }
 
 #[primitive]
+fn buffer_lock_string(vm: &mut Vm, string: RString) -> Result<()> {
+    if string.is_locked() {
+        return Err(vm.runtime_error("temporal locking already locked string"));
+    }
+    if !string.value().is_frozen() {
+        vm.check_frozen(string)?;
+        string.set_locked(true);
+    }
+    Ok(())
+}
+
+#[primitive]
+fn buffer_unlock_string(_vm: &Vm, string: RString) {
+    string.set_locked(false);
+}
+
+#[primitive]
 fn buffer_page_size(_vm: &Vm) -> i64 {
     // SAFETY: it takes no pointer.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) }
@@ -107,7 +124,9 @@ fn part_mut(vm: &mut Vm, memory: Value, offset: i64, length: usize) -> Result<&m
     let range = checked_range(vm, memory, offset, length)?;
     let Some(mapping) = memory.as_native::<Mapping>() else {
         let string = RString::from_value(vm, memory)?;
-        vm.check_frozen(string)?;
+        if !string.is_locked() || memory.is_frozen() {
+            vm.check_frozen(string)?;
+        }
         return Ok(&mut string.as_bytes_mut(vm)?[range]);
     };
     if !mapping.get(vm).writable {

@@ -2,7 +2,8 @@
 
 use monoruby_vm::{Encoding, RString, Result, Vm, ruby_method};
 
-use super::inspect::{ESCAPES, copy_plain, write_ascii, write_numeric_escape};
+use super::check_room_to_rewrite;
+use super::inspect::{ESCAPES, copy_plain, widest_escape, write_ascii, write_numeric_escape};
 use crate::text::support::{check_ascii_compatible, decode_char, encode_char};
 
 pub(crate) fn dump_bytes(mut bytes: &[u8], encoding: Encoding) -> Vec<u8> {
@@ -24,6 +25,7 @@ pub(crate) fn dump_bytes(mut bytes: &[u8], encoding: Encoding) -> Vec<u8> {
 
 #[ruby_method("String", "dump")]
 fn dump(vm: &mut Vm, this: RString) -> Result<RString> {
+    check_room_to_rewrite(vm, this, widest_escape)?;
     let mut out = dump_bytes(this.as_bytes(vm), this.encoding());
     if this.encoding().is_ascii_compatible() {
         return RString::from_bytes(vm, &out, this.encoding());

@@ -3,6 +3,7 @@
 use monoruby_vm::{Encoding, RString, Result, Vm, ruby_method};
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
+use super::check_room_to_rewrite;
 use crate::text::support::{char_width, decode_char, default_external, default_internal};
 use crate::text::transcode::Charset;
 
@@ -70,6 +71,14 @@ pub(crate) fn write_numeric_escape(out: &mut Vec<u8>, code: u32, is_unicode: boo
     }
 }
 
+pub(super) fn widest_escape(byte: u8) -> usize {
+    match byte {
+        b'"' | b'#' | b'\\' => 2,
+        b' '..=b'~' => 1,
+        _ => 6,
+    }
+}
+
 /// Moves the ASCII that needs no escape from the front of `bytes` to `out`.
 #[inline]
 pub(super) fn copy_plain(bytes: &mut &[u8], out: &mut Vec<u8>) {
@@ -81,6 +90,7 @@ pub(super) fn copy_plain(bytes: &mut &[u8], out: &mut Vec<u8>) {
 
 #[ruby_method("String", "inspect")]
 pub(crate) fn inspect(vm: &mut Vm, this: RString) -> Result<RString> {
+    check_room_to_rewrite(vm, this, widest_escape)?;
     let (encoding, shown_in) = (this.encoding(), inspect_encoding(vm));
     let (mut rest, mut out) = (this.as_bytes(vm), Vec::with_capacity(this.len() + this.len() / 8 + 8));
     out.push(b'"');

@@ -34,6 +34,18 @@ pub(super) fn define(vm: &mut Vm) {
     vm.add_weak_sweeper(dedup::sweep);
 }
 
+/// Before a long string is rewritten into a `Vec`, which cannot fail to grow. `widest` is the most that a byte becomes.
+#[inline]
+fn check_room_to_rewrite(vm: &mut Vm, this: RString, widest: impl Fn(u8) -> usize) -> Result<()> {
+    // The VM's reserve covers shorter ones.
+    const LONG: usize = 1 << 20;
+    if this.len() < LONG {
+        return Ok(());
+    }
+    let length: usize = this.as_bytes(vm).iter().map(|&byte| widest(byte)).sum();
+    vm.check_room(2 * length)
+}
+
 /// A method like `squeeze!`: takes on the contents that `change` makes, or gives nil if they are no different.
 fn change_to(vm: &mut Vm, this: RString, change: impl FnOnce(&mut Vm) -> Result<RString>) -> Result<Option<RString>> {
     vm.check_frozen(this)?;

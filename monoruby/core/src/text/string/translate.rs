@@ -2,8 +2,8 @@
 
 use monoruby_vm::{Encoding, RString, Result, Value, Vm, ruby_method};
 
-use super::change_to;
 use super::selector::{Selection, Selector, check_valid, codes};
+use super::{change_to, check_room_to_rewrite};
 use crate::text::support::{
     ascii_length, compatible_encoding, decode_char, encode_char, has_byte_chars, is_valid_utf8,
 };
@@ -56,6 +56,7 @@ fn filter(vm: &mut Vm, this: RString, is_bytewise: bool, mut stays: impl FnMut(u
         return map_bytes(vm, this, |byte| (byte, stays(byte.into())));
     }
     check_valid(vm, this)?;
+    check_room_to_rewrite(vm, this, |_| 1)?;
     let mut kept = Vec::with_capacity(this.len());
     codes(vm, this).filter(|it| stays(it.0)).for_each(|it| push_character(&mut kept, it.1));
     RString::from_bytes(vm, &kept, this.encoding())
@@ -193,6 +194,7 @@ fn translate(vm: &mut Vm, this: RString, from: RString, to: RString, squeezes: b
         })?
     } else {
         check_valid(vm, this)?;
+        check_room_to_rewrite(vm, this, |_| if names_only_ascii { 1 } else { 4 })?;
         let mut bytes = Vec::with_capacity(this.len());
         for (code, original) in codes(vm, this) {
             if let Some(new) = step(code) {
@@ -232,10 +234,22 @@ fn squeeze_in_place(vm: &mut Vm, this: RString, selectors: &[Value]) -> Result<O
 
 #[ruby_method("String", "tr!")]
 fn tr_in_place(vm: &mut Vm, this: RString, from: RString, to: RString) -> Result<Option<RString>> {
-    change_to(vm, this, |vm| tr(vm, this, from, to))
+    translate_in_place(vm, this, from, to, false)
 }
 
 #[ruby_method("String", "tr_s!")]
 fn tr_squeezing_in_place(vm: &mut Vm, this: RString, from: RString, to: RString) -> Result<Option<RString>> {
-    change_to(vm, this, |vm| tr_squeezing(vm, this, from, to))
+    translate_in_place(vm, this, from, to, true)
+}
+
+/// A character that is replaced by itself counts as a change.
+fn translate_in_place(
+    vm: &mut Vm,
+    this: RString,
+    from: RString,
+    to: RString,
+    squeezes: bool,
+) -> Result<Option<RString>> {
+    let changed = change_to(vm, this, |vm| translate(vm, this, from, to, squeezes))?;
+    Ok((changed.is_some() || !this.is_empty() && count(vm, this, &[from.value()])? > 0).then_some(this))
 }

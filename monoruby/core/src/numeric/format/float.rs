@@ -128,6 +128,8 @@ fn scale_to_one_digit(number: f64, magnitude: i32) -> (f64, u32) {
     let (exact, steps) = (power(guess.abs() % 16), guess.abs() / 16);
     let factors = (0..5).filter(|bit| steps >> bit & 1 == 1).map(|bit| power(16 << bit));
     let scaled = match guess {
+        // The largest factor goes first, so that the product cannot overflow.
+        256.. => number / 1e256 / factors.filter(|&it| it < 1e256).fold(exact, |product, factor| product * factor),
         0.. => number / factors.fold(exact, |product, factor| product * factor),
         _ => factors.fold(number * exact, |product, factor| product * factor),
     };

@@ -13,7 +13,10 @@
 
 class Measurement
   WARM_UP_SECONDS = 0.012
-  TIMED_SECONDS = 0.025
+  # The median of several windows is the steady state: a late compilation spoils only one of them, and unlike the best
+  # window it still pays for collections.
+  WINDOWS = 5
+  WINDOW_SECONDS = 0.005
   # YJIT compiles a method on its 30th call, and never a loop that is already running.
   WARM_UP_CALLS = 40
 
@@ -48,13 +51,7 @@ class Measurement
     return repeat(1, &body) unless @timing
 
     rounds = warm_up(&body)
-    started = now
-    batches = 0
-    begin
-      repeat(rounds, &body)
-      batches += 1
-    end while now - started < TIMED_SECONDS
-    @nanoseconds = (now - started) * 1e9 / (batches * rounds)
+    @nanoseconds = Array.new(WINDOWS) { nanoseconds_in_window(rounds, &body) }.sort[WINDOWS / 2]
   end
 
   private
@@ -73,6 +70,16 @@ class Measurement
   def cycle_to(size, sample) = (sample * (size / sample.size + 1))[0, size]
 
   def now = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID)
+
+  def nanoseconds_in_window(rounds, &body)
+    started = now
+    batches = 0
+    begin
+      repeat(rounds, &body)
+      batches += 1
+    end while now - started < WINDOW_SECONDS
+    (now - started) * 1e9 / (batches * rounds)
+  end
 
   # Returns a number of rounds that takes long enough to hide the cost of reading the clock.
   def warm_up(&body)

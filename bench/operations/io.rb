@@ -98,3 +98,8 @@ operation "File.read" do |size|
   file = scratch_file(size)
   measure { File.read("/proc/self/fd/#{file.fileno}").bytesize }
 end
+
+operation "File.write" do |size|
+  file, text = scratch_file, some_lines(size)
+  measure { File.write("/proc/self/fd/#{file.fileno}", text) }
+end

@@ -125,3 +125,13 @@ operation "Random#rand of a range" do |size|
   random = Random.new(1)
   measure { Array.new(size) { random.rand(1..6) } }
 end
+
+operation "big gcd", sizes: [30, 150] do |size|
+  one, other = 10**size / 7, 3**(2 * size) + 2
+  measure { one.gcd(other) }
+end
+
+operation "big pow with a modulus", sizes: [127, 255] do |size|
+  modulus = 2**size - 19
+  measure { (modulus / 7).pow(modulus - 2, modulus) }
+end

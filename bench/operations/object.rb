@@ -82,3 +82,8 @@ operation "instance_exec" do |size|
   list = items(size)
   measure { list.sum { it.instance_exec(1) { |step| @id + step } } }
 end
+
+operation "Module#name" do |size|
+  list = items(size)
+  measure { list.sum { it.class.name.size } }
+end

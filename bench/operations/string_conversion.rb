@@ -78,6 +78,11 @@ operation "encode from ISO-8859-1" do |size|
   measure { text.encode(Encoding::UTF_8) }
 end
 
+operation "encode from Shift_JIS" do |size|
+  text = cycle_to(size, "素早い狐が、42回も犬を飛び越える。").encode("Shift_JIS")
+  measure { text.encode(Encoding::UTF_8) }
+end
+
 operation "scrub" do |size|
   text = utf8_text(size) + "\xFF"
   measure { text.scrub }

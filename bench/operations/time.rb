@@ -57,3 +57,8 @@ operation "iso8601 and inspect", sizes: [10, 1000] do |size|
   times = moments(size)
   measure { times.map { [it.iso8601, it.inspect] } }
 end
+
+operation "new of a String", sizes: [10, 1000] do |size|
+  texts = moments(size).map(&:inspect)
+  measure { texts.map { Time.new(it) } }
+end

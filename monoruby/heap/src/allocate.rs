@@ -40,8 +40,14 @@ impl Heap {
 
     /// A zeroed cell, or `None` if there is no memory for it. Never collects.
     pub fn allocate_slow(&mut self, kind: CellKind, size: usize) -> Option<NonNull<u8>> {
+        self.allocate_to_fill(kind, size, 0)
+    }
+
+    /// As [`Heap::allocate_slow`], but the first `filled` bytes may be stale. The caller overwrites them before it
+    /// allocates again, which spares a large copy from passing over its memory twice.
+    pub fn allocate_to_fill(&mut self, kind: CellKind, size: usize, filled: usize) -> Option<NonNull<u8>> {
         if size > MAX_SMALL_SIZE {
-            return self.allocate_large(kind, Heap::cell_size(size));
+            return self.allocate_large(kind, Heap::cell_size(size), filled);
         }
         self.try_allocate(kind, size).or_else(|| {
             self.refill(kind, class_of(size))?;
@@ -94,14 +100,15 @@ impl Heap {
         Some(())
     }
 
-    fn allocate_large(&mut self, kind: CellKind, size: usize) -> Option<NonNull<u8>> {
+    fn allocate_large(&mut self, kind: CellKind, size: usize, filled: usize) -> Option<NonNull<u8>> {
         let span = self.space.acquire(size)?;
         for (distance, number) in span.clone().enumerate() {
             let start = self.space.block_start(number);
             let block = &mut self.space.blocks[number];
-            if !block.zeroed {
+            let [from, to] = [filled, size].map(|offset| offset.saturating_sub(distance * BLOCK_SIZE).min(BLOCK_SIZE));
+            if !block.zeroed && from < to {
                 // SAFETY: the block was free, and is writable.
-                unsafe { (start as *mut u8).write_bytes(0, BLOCK_SIZE.min(size - distance * BLOCK_SIZE)) };
+                unsafe { ((start + from) as *mut u8).write_bytes(0, to - from) };
             }
             if distance == 0 { block.make_large(kind, size) } else { block.make_continuation(distance) }
         }

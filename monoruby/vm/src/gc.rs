@@ -29,7 +29,7 @@ impl Vm {
 
     #[cold]
     fn allocate_without_fail(&mut self, kind: CellKind, size: usize) -> NonNull<u8> {
-        let mut cell = self.allocate_slow(kind, size);
+        let mut cell = self.allocate_slow(kind, size, 0);
         while cell.is_none() && self.draw_on_reserve(size) {
             cell = self.heap.allocate_slow(kind, size);
         }
@@ -39,9 +39,15 @@ impl Vm {
     /// A zeroed cell of a size that Ruby code chose.
     #[inline]
     pub(crate) fn try_allocate(&mut self, kind: CellKind, size: usize) -> Result<NonNull<u8>> {
+        self.try_allocate_to_fill(kind, size, 0)
+    }
+
+    /// As [`Vm::try_allocate`], for a caller that overwrites the first `filled` bytes before it allocates again.
+    #[inline]
+    pub(crate) fn try_allocate_to_fill(&mut self, kind: CellKind, size: usize, filled: usize) -> Result<NonNull<u8>> {
         self.heap
             .try_allocate(kind, size)
-            .or_else(|| self.allocate_slow(kind, size))
+            .or_else(|| self.allocate_slow(kind, size, filled))
             .ok_or_else(|| self.no_memory_error())
     }
 
@@ -54,11 +60,11 @@ impl Vm {
     }
 
     #[cold]
-    fn allocate_slow(&mut self, kind: CellKind, size: usize) -> Option<NonNull<u8>> {
+    fn allocate_slow(&mut self, kind: CellKind, size: usize, filled: usize) -> Option<NonNull<u8>> {
         self.collect_if_wanted();
-        let cell = self.heap.allocate_slow(kind, size).or_else(|| {
+        let cell = self.heap.allocate_to_fill(kind, size, filled).or_else(|| {
             self.collect(Collection::Major);
-            self.heap.allocate_slow(kind, size)
+            self.heap.allocate_to_fill(kind, size, filled)
         })?;
         if let Some(observe) = self.roots.allocation_observer.filter(|_| OBJECT_CELLS.contains(&kind))
             // Compiled code that allocates has not said where it is.

@@ -10,15 +10,17 @@ class Time
     zone = {in:}[:in]
     return __set_in_zone(Primitive.time_now, zone) if fields.empty?
     Primitive.check_argument_count(fields.size, 0, 7)
+    fraction = 0
     if fields.size == 1 && Primitive.is_a(fields[0], String)
-      *fields, written_zone = __parse(fields[0], precision)
-      zone = written_zone || zone
+      fields = __parse(fields[0])
+      fraction = __written_nanoseconds(fields[6], precision.nil? ? -1 : Primitive.to_long(precision))
+      zone = fields[7] || zone
     elsif !fields[6].nil?
       raise ArgumentError, "timezone argument given as positional and keyword arguments" if zone
       zone = fields[6]
     end
-    return __set_wall(__wall(fields), :local, :dst == zone) if :dst == zone || :std == zone
-    __set_wall(__wall(fields), __to_place(zone))
+    wall = __wall(fields) + fraction
+    :dst == zone || :std == zone ? __set_wall(wall, :local, :dst == zone) : __set_wall(wall, __to_place(zone))
   end
 
   private
@@ -79,20 +81,18 @@ class Time
 
   def __number(value) = Primitive.is_a(value, String) ? Integer(value, 10) : __exact(value)
 
-  # The six fields and the zone of a time written as `inspect` or `xmlschema` would.
-  def __parse(text, precision)
+  # The six fields, the fraction's digits and the zone of a time written as `inspect` or `xmlschema` would.
+  def __parse(text)
     raise ArgumentError, "time string should have ASCII compatible encoding" unless text.encoding.ascii_compatible?
-    found = /\A([-+]?\d{4,})-(\d\d)-(\d\d)(?:\s+|T)(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:\s*([^\s\d.]\S*))?\z/.match(text)
-    unless found
-      return [text, nil] if text.match?(/\A[-+]?\d{4,}\z/)
-      problem = text.match?(/\A[-+]?\d{4,}-\d\d(-\d\d)?\z/) ? "no time information in" : "can't parse:"
-      raise ArgumentError, "#{problem} #{text.inspect}"
-    end
-    fields = Array.new(6) { found[it + 1].to_i }
-    digits = found[7]
-    precision = precision.nil? ? -1 : Primitive.to_long(precision)
-    digits = digits[0, precision] if digits && precision >= 0
-    fields[5] += Rational(digits.to_i, 10**digits.size) if digits
-    fields << found[8]
+    fields = Primitive.time_scan(text) and return fields
+    return [text] if text.match?(/\A[-+]?\d{4,}\z/)
+    problem = text.match?(/\A[-+]?\d{4,}-\d\d(-\d\d)?\z/) ? "no time information in" : "can't parse:"
+    raise ArgumentError, "#{problem} #{text.inspect}"
+  end
+
+  def __written_nanoseconds(digits, precision)
+    return 0 unless digits
+    digits = digits[0, precision] if precision >= 0 && precision < digits.size
+    digits.size <= 9 ? digits.to_i * 10**(9 - digits.size) : Rational(digits.to_i, 10**(digits.size - 9))
   end
 end

@@ -17,6 +17,7 @@ mod rounding;
 
 use monoruby_vm::{Allocator, Class, FieldShortcut, NativeData, Raised, Symbol, Value, Vm, sym};
 
+pub use self::integer::decimal::{decimal_text, from_decimal_digits};
 pub(crate) use self::number::Int;
 pub(crate) use self::random::IndexSource;
 pub(crate) use self::ratio::whole_if_possible;

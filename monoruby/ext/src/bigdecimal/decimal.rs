@@ -11,6 +11,10 @@ use num_traits::{ToPrimitive, Zero};
 /// As many as the largest Integer has.
 const MAX_DIGITS: i128 = 1_290_000_000;
 
+const WORD: f64 = (1_u128 << 64) as f64;
+/// Well over what a dozen roundings of a Float come to.
+const ESTIMATE_ERROR: f64 = 1e-14;
+
 pub struct TooLarge;
 
 pub type Outcome<T> = Result<T, TooLarge>;
@@ -63,18 +67,59 @@ pub fn power_of_ten(exponent: i128) -> Outcome<Cow<'static, BigUint>> {
 }
 
 fn count_digits(number: &BigUint) -> u64 {
-    let mut words = number.iter_u64_digits().rev();
-    let (high, Some(next)) = (words.next().unwrap_or(0), words.next()) else {
-        return number.to_u64().and_then(u64::checked_ilog10).map_or(0, |log| u64::from(log) + 1);
-    };
-    let leading = high as f64 * 2_f64.powi(64) + next as f64;
-    let log = leading.log10() + (64 * words.len()) as f64 * std::f64::consts::LOG10_2;
+    if let Some(small) = number.to_u64() {
+        return small.checked_ilog10().map_or(0, |log| u64::from(log) + 1);
+    }
+    let (leading, words) = leading_words(number);
+    let log = leading.log10() + (64 * words) as f64 * std::f64::consts::LOG10_2;
     // Near a power of ten, a Float cannot tell which side the number is on.
     let nearest = log.round();
     if (log - nearest).abs() > 1e-5 {
         return log as u64 + 1;
     }
     nearest as u64 + u64::from(*number >= *ten_to_the(nearest as u32))
+}
+
+/// A word counts 1 modulo 5 wherever it stands.
+fn is_multiple_of_five(number: &BigUint) -> bool {
+    number.iter_u64_digits().map(u128::from).sum::<u128>().is_multiple_of(5)
+}
+
+/// The number's two leading words as a Float, and how many words follow them.
+#[inline]
+fn leading_words(number: &BigUint) -> (f64, i64) {
+    let mut words = number.iter_u64_digits().rev();
+    let leading = words.by_ref().take(2).fold(0.0, |sum, word| sum * WORD + word as f64);
+    (leading, words.len() as i64)
+}
+
+/// `dividend / (divisor × factor)`, to within [`ESTIMATE_ERROR`] of itself. `None` if it is very far from 1.
+#[inline]
+fn estimate_ratio(dividend: &BigUint, divisor: &BigUint, factor: &BigUint) -> Option<f64> {
+    let [dividend, divisor, factor] = [dividend, divisor, factor].map(leading_words);
+    let words = usize::try_from(dividend.1 - divisor.1 - factor.1 + 1).ok()?;
+    Some(dividend.0 / (divisor.0 * factor.0) * [1.0 / WORD, 1.0, WORD, WORD * WORD].get(words)?)
+}
+
+/// The quotient, and how twice the remainder compares with the divisor. Leading words nearly always settle a short one.
+fn divide_against_half(dividend: &BigUint, divisor: &BigUint) -> (BigUint, Ordering) {
+    if let Some(ratio) = estimate_ratio(dividend, divisor, &BigUint::from(1_u8)).filter(|&ratio| ratio < 1e12) {
+        let [least, most] = [-ESTIMATE_ERROR, ESTIMATE_ERROR].map(|error| (2.0 * ratio * (1.0 + error)) as u64);
+        if least == most {
+            return ((least / 2).into(), if least % 2 == 0 { Ordering::Less } else { Ordering::Greater });
+        }
+    }
+    let (quotient, rest) = dividend.div_rem(divisor);
+    (quotient, (rest << 1_u8).cmp(divisor))
+}
+
+/// Compares `short × 10^zeros` with `long`.
+fn compare_padded(short: &BigUint, zeros: u64, long: &BigUint) -> Ordering {
+    let padding = ten_to_the(zeros as u32);
+    match estimate_ratio(long, short, &padding) {
+        Some(ratio) if (ratio - 1.0).abs() > ESTIMATE_ERROR => 1_f64.total_cmp(&ratio),
+        _ => (short * &*padding).cmp(long),
+    }
 }
 
 /// Also gives how many zeros went.
@@ -87,7 +132,7 @@ fn strip_zeros(mut number: BigUint) -> (BigUint, u64) {
         return (if zeros == 0 { number } else { small.into() }, zeros);
     }
     // There are no more than it has factors of two, and each power of two is tried as a count.
-    let most = number.trailing_zeros().filter(|&twos| twos > 0 && (&number % 5_u32).is_zero());
+    let most = number.trailing_zeros().filter(|&twos| twos > 0 && is_multiple_of_five(&number));
     for step in most.into_iter().flat_map(|most| (0..=most.ilog2()).rev()).map(|log| 1_u32 << log) {
         let (quotient, rest) = number.div_rem(&ten_to_the(step));
         if rest.is_zero() {
@@ -180,13 +225,11 @@ impl Decimal {
 
     /// Neither is zero, or both are.
     fn compare_magnitudes(&self, other: &Decimal) -> Ordering {
-        let padded = |short: &Decimal, long: &Decimal| {
-            &short.digits * &*ten_to_the((long.digit_count - short.digit_count) as u32)
-        };
+        let extra = self.digit_count.abs_diff(other.digit_count);
         self.exponent.cmp(&other.exponent).then_with(|| match self.digit_count.cmp(&other.digit_count) {
-            Ordering::Less => padded(self, other).cmp(&other.digits),
+            Ordering::Less => compare_padded(&self.digits, extra, &other.digits),
             Ordering::Equal => self.digits.cmp(&other.digits),
-            Ordering::Greater => self.digits.cmp(&padded(other, self)),
+            Ordering::Greater => compare_padded(&other.digits, extra, &self.digits).reverse(),
         })
     }
 
@@ -208,13 +251,18 @@ impl Decimal {
             _ if self.is_zero() => other.with_sign(negative && (self.negative || !other.is_zero())),
             _ if other.is_zero() => self.clone(),
             _ => {
-                let power = self.last_power().min(other.last_power());
-                let (left, right) = (self.in_units(power)?, other.in_units(power)?);
-                match left.cmp(&right) {
+                // Only one of the two needs scaling, and its copy then takes the result.
+                let (mut coarse, mut fine) = ((self, self.negative), (other, negative));
+                if self.last_power() < other.last_power() {
+                    std::mem::swap(&mut coarse, &mut fine);
+                }
+                let power = fine.0.last_power();
+                let (left, right) = (coarse.0.in_units(power)?, &fine.0.digits);
+                match left.cmp(right) {
                     _ if self.negative == negative => Decimal::new(negative, left + right, power),
                     Ordering::Equal => Decimal::zero(false),
-                    Ordering::Greater => Decimal::new(self.negative, left - right, power),
-                    Ordering::Less => Decimal::new(negative, right - left, power),
+                    Ordering::Greater => Decimal::new(coarse.1, left - right, power),
+                    Ordering::Less => Decimal::new(fine.1, right - left, power),
                 }
             }
         })
@@ -272,9 +320,7 @@ impl Decimal {
             return self.clone();
         }
         let (kept, against_half) = if dropped <= self.digit_count.into() {
-            let unit = ten_to_the(dropped as u32);
-            let (kept, rest) = self.digits.div_rem(&unit);
-            (kept, (rest << 1_u8).cmp(&unit))
+            divide_against_half(&self.digits, &ten_to_the(dropped as u32))
         } else {
             (BigUint::ZERO, Ordering::Less)
         };

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use monoruby_core::numeric::{decimal_text, from_decimal_digits};
 use monoruby_core::text::support::ascii_string;
 use monoruby_vm::{Array, FromValue, RString, Result, Value, Vm, ruby_method};
-use num_bigint::BigUint;
 
 use super::decimal::{Decimal, Kind};
 use super::{Number, finish};
@@ -13,13 +13,15 @@ use super::{Number, finish};
 fn read_digits(text: &mut &[u8], digits: &mut Vec<u8>) -> usize {
     let before = digits.len();
     loop {
-        let (digit, rest) = match *text {
-            [digit @ b'0'..=b'9', rest @ ..] => (digit, rest),
-            [b'_', digit @ b'0'..=b'9', rest @ ..] if digits.len() > before => (digit, rest),
+        // Whole blocks are tested without a branch for each byte.
+        let is_digits = |block: &&[u8; 16]| block.iter().fold(true, |all, byte| all & byte.is_ascii_digit());
+        let in_blocks = 16 * text.as_chunks().0.iter().take_while(is_digits).count();
+        let length = in_blocks + text[in_blocks..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        digits.extend_from_slice(text.split_off(..length).unwrap_or_default());
+        match *text {
+            [b'_', b'0'..=b'9', ..] if length > 0 => *text = &text[1..],
             _ => return digits.len() - before,
-        };
-        digits.push(digit - b'0');
-        *text = rest;
+        }
     }
 }
 
@@ -34,7 +36,7 @@ fn read_exponent(text: &mut &[u8]) -> Option<i128> {
     let sign = if read_minus(&mut rest) { -1 } else { 1 };
     (read_digits(&mut rest, &mut digits) > 0).then(|| {
         *text = rest;
-        sign * digits.iter().fold(0, |sum: i128, &digit| (sum * 10 + i128::from(digit)).min(1 << 70))
+        sign * digits.iter().fold(0, |sum: i128, &digit| (sum * 10 + i128::from(digit - b'0')).min(1 << 70))
     })
 }
 
@@ -56,16 +58,14 @@ pub fn parse(text: &[u8]) -> (Decimal, bool) {
         places = read_digits(&mut text, &mut digits) as i128;
     }
     let exponent = read_exponent(&mut text).unwrap_or(0);
-    let integer = match digits.len() {
-        ..=19 => digits.iter().fold(0, |sum, &digit| sum * 10 + u64::from(digit)).into(),
-        _ => BigUint::from_radix_be(&digits, 10).unwrap_or_default(),
-    };
+    let integer = from_decimal_digits(&digits);
     (Decimal::new(negative, integer, exponent - places), text.is_empty() && !digits.is_empty())
 }
 
 impl Decimal {
     fn digit_text(&self) -> String {
-        u64::try_from(&self.digits).map_or_else(|_| self.digits.to_string(), |it| itoa::Buffer::new().format(it).into())
+        u64::try_from(&self.digits)
+            .map_or_else(|_| decimal_text(&self.digits), |it| itoa::Buffer::new().format(it).into())
     }
 }
 
@@ -107,10 +107,13 @@ impl Style {
         Ok(Style { positive_sign, group, is_positional: matches!(rest.next(), Some(b'f' | b'F')) })
     }
 
-    /// Groups count from the point: `first` digits come before the first space.
-    fn push_digits(&self, text: &mut String, digits: impl Iterator<Item = char>, first: usize) {
-        for (index, digit) in digits.enumerate() {
-            if self.group > 0 && index > 0 && index % self.group == first % self.group {
+    /// Puts spaces among the digits from `start` on. Groups count from the point: `first` digits come before the first.
+    fn space_out(&self, text: &mut String, start: usize, first: usize) {
+        if self.group == 0 {
+            return;
+        }
+        for (index, digit) in text.split_off(start).chars().enumerate() {
+            if index > 0 && index % self.group == first % self.group {
                 text.push(' ');
             }
             text.push(digit);
@@ -130,9 +133,15 @@ impl Style {
         let whole = if decimal.exponent > 0 { reach } else { 0 };
         let (before, after) = digits.split_at(whole.min(digits.len()));
         let zeros = |count| std::iter::repeat_n('0', count);
-        self.push_digits(&mut text, before.chars().chain(zeros(whole.max(1) - before.len())), whole);
+        let start = text.len();
+        text.push_str(before);
+        text.extend(zeros(whole.max(1) - before.len()));
+        self.space_out(&mut text, start, whole);
         text.push('.');
-        self.push_digits(&mut text, zeros(reach - whole + usize::from(after.is_empty())).chain(after.chars()), 0);
+        let start = text.len();
+        text.extend(zeros(reach - whole + usize::from(after.is_empty())));
+        text.push_str(after);
+        self.space_out(&mut text, start, 0);
         if !self.is_positional {
             text.push('e');
             text.push_str(itoa::Buffer::new().format(decimal.exponent));

@@ -47,6 +47,20 @@ fn empty_blocks_are_reused_lowest_first_by_any_size() {
 }
 
 #[test]
+fn a_cell_to_fill_is_zero_after_the_filled_part() {
+    let mut world = World::new();
+    let (size, filled) = (100 << 10, 40_008);
+    let used = world.allocate(Words, size);
+    (0..size).step_by(8).for_each(|offset| write(used + offset, 1));
+    world.collect(Minor);
+    let cell = world.heap.allocate_to_fill(Words, size, filled).unwrap();
+    assert_eq!(cell.addr().get(), used);
+    // SAFETY: the cell has this many bytes.
+    let bytes = unsafe { std::slice::from_raw_parts(cell.as_ptr(), size) };
+    assert!(bytes[filled..].iter().all(|&byte| byte == 0));
+}
+
+#[test]
 fn holes_between_survivors_are_filled_first() {
     let mut world = World::new();
     let cells: Vec<_> = (0..100).map(|_| world.allocate(Words, 40)).collect();

@@ -169,6 +169,7 @@ impl Vm {
             return;
         }
         module.data().name.set(Some(self.constant_path(scope, name).leak()));
+        module.data().name_string.take();
         module.data().foreign_name.set(self.foreign_path(scope, name));
         module.data().has_permanent_name.set(permanent);
         for name in module.constant_names().into_iter().filter(|_| permanent) {

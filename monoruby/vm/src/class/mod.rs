@@ -34,6 +34,8 @@ pub struct ClassData {
     pub name: Cell<Option<&'static str>>,
     /// The bytes and encoding of a name that is not UTF-8. `name` then has it only roughly, for messages.
     pub foreign_name: Cell<Option<Symbol>>,
+    /// What `Module#name` last gave. Whoever changes the name clears it.
+    pub name_string: Cell<Option<RString>>,
     /// False while the name starts with that of an anonymous module.
     pub has_permanent_name: Cell<bool>,
     /// The object that a singleton class belongs to.

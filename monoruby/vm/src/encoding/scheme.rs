@@ -52,6 +52,10 @@ impl Scheme {
             (Scheme::Utf8, [0xc2..=0xdf, 0x80..=0xbf, ..]) => Measure::Valid(2),
             (Scheme::Utf8, [0xe1..=0xec, 0x80..=0xbf, 0x80..=0xbf, ..]) => Measure::Valid(3),
             (Scheme::Utf16Big, [..0xd8, _, ..]) | (Scheme::Utf16Little, [_, ..0xd8, ..]) => Measure::Valid(2),
+            (Scheme::ShiftJis, [0x81..=0x9f, 0x40..=0x7e | 0x80..=0xfc, ..])
+            | (Scheme::EucJp | Scheme::EucKr | Scheme::Big5 | Scheme::Gbk, [0xa1..=0xfe, 0xa1..=0xfe, ..]) => {
+                Measure::Valid(2)
+            }
             _ => self.measure_sequence(bytes),
         }
     }

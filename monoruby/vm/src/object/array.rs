@@ -65,27 +65,48 @@ impl Array {
 
     #[inline]
     pub fn with_capacity(vm: &mut Vm, capacity: usize) -> Result<Array> {
+        Array::to_fill(vm, capacity, 0)
+    }
+
+    /// The caller writes the first `filled` elements before it allocates again.
+    #[inline]
+    fn to_fill(vm: &mut Vm, capacity: usize, filled: usize) -> Result<Array> {
         if capacity <= ArrayCell::MAX_INLINE {
             return Ok(Array::inline(vm, ShapeId::ARRAY, capacity));
         }
         let array = Array::inline(vm, ShapeId::ARRAY, 1);
-        array.reallocate(vm, 0, capacity)?;
+        array.reallocate_to_fill(vm, 0, capacity, filled)?;
         Ok(array)
     }
 
     #[inline]
     pub fn from_slice(vm: &mut Vm, items: &[Value]) -> Result<Array> {
-        let array = Array::with_capacity(vm, items.len())?;
+        let array = Array::to_fill(vm, items.len(), items.len())?;
         // SAFETY: there is room for them, and new storage needs no barrier.
         unsafe { array.cell().items.copy_from_nonoverlapping(items.as_ptr(), items.len()) };
         array.set_len(items.len());
         Ok(array)
     }
 
+    /// The elements in a range of one array, and then those in a range of another.
+    #[inline]
+    pub fn joining(vm: &mut Vm, parts: [(Array, std::ops::Range<usize>); 2]) -> Result<Array> {
+        let [first, second] = parts.map(|(array, range)| &array.unguarded_slice()[range]);
+        let length = first.len() + second.len();
+        let array = Array::to_fill(vm, length, length)?;
+        // SAFETY: there is room for them, and new storage needs no barrier.
+        unsafe {
+            array.cell().items.copy_from_nonoverlapping(first.as_ptr(), first.len());
+            array.cell().items.add(first.len()).copy_from_nonoverlapping(second.as_ptr(), second.len());
+        }
+        array.set_len(length);
+        Ok(array)
+    }
+
     /// An array whose element at each index is what `element` gives for it.
     #[inline]
     pub fn from_fn(vm: &mut Vm, length: usize, mut element: impl FnMut(usize) -> Value) -> Result<Array> {
-        let array = Array::with_capacity(vm, length)?;
+        let array = Array::to_fill(vm, length, length)?;
         let items = array.cell().items;
         for index in 0..length {
             // SAFETY: there is room, and the storage stays new because `element` cannot allocate.
@@ -302,12 +323,16 @@ impl Array {
 
     /// Moves the elements to a payload with room for `front` before them and `capacity` from their start.
     fn reallocate(self, vm: &mut Vm, front: usize, capacity: usize) -> Result<()> {
+        self.reallocate_to_fill(vm, front, capacity, if front == 0 { self.len() } else { 0 })
+    }
+
+    fn reallocate_to_fill(self, vm: &mut Vm, front: usize, capacity: usize, filled: usize) -> Result<()> {
         if capacity > Array::MAX_LENGTH {
             return Err(vm.argument_error("array size too big"));
         }
         // A spare word keeps an end pointer inside the payload.
         let size = Heap::cell_size((front + capacity + 1) * WORD);
-        let payload = vm.try_allocate(CellKind::Words, size)?.cast::<Value>().as_ptr();
+        let payload = vm.try_allocate_to_fill(CellKind::Words, size, filled * WORD)?.cast::<Value>().as_ptr();
         let cell = self.cell();
         // SAFETY: the payload has room for the elements after `front`.
         unsafe {

@@ -98,7 +98,8 @@ impl Hash {
     pub fn replace_pairs(self, vm: &mut Vm, other: Hash) -> Result<()> {
         self.set_flag(BY_IDENTITY, other.compares_by_identity());
         if self.cell().used == 0 && self.cell().capacity as usize >= other.len() {
-            self.fill(vm, other.entries());
+            self.append_all(other.entries());
+            vm.heap.write_barrier_range(self.cell().entries as usize, size_of_val(self.entries()));
             return Ok(());
         }
         // A copy often gets a few more keys.
@@ -402,39 +403,39 @@ impl Hash {
             return Err(vm.no_memory_error());
         }
         let buckets = capacity.next_power_of_two() * 2;
-        let entries = vm.try_allocate(CellKind::Words, capacity * size_of::<Entry>() + 1)?.cast::<Entry>().as_ptr();
-        let index: *mut u32 = match capacity as u32 {
-            ..=MAX_LINEAR => ptr::null_mut(),
-            _ => vm.try_allocate(CellKind::Bytes, buckets * size_of::<u32>())?.cast().as_ptr(),
-        };
         let old = source.entries();
         let HashCell { index: old_index, bucket_bits: old_bits, live, .. } = *source.cell();
-        let is_alike =
-            !index.is_null() && !old_index.is_null() && 1 << old_bits == buckets && old.len() == live as usize;
+        let has_index = capacity > MAX_LINEAR as usize;
+        let is_alike = has_index && !old_index.is_null() && 1 << old_bits == buckets && old.len() == live as usize;
+        let mut index = ptr::null_mut::<u32>();
+        if has_index {
+            let size = buckets * size_of::<u32>();
+            index = vm.try_allocate_to_fill(CellKind::Bytes, size, if is_alike { size } else { 0 })?.cast().as_ptr();
+        }
+        if is_alike {
+            // SAFETY: the indexes have the same size.
+            unsafe { index.copy_from_nonoverlapping(old_index, buckets) };
+        }
+        let (size, filled) = (capacity * size_of::<Entry>() + 1, live as usize * size_of::<Entry>());
+        let entries = vm.try_allocate_to_fill(CellKind::Words, size, filled)?.cast::<Entry>().as_ptr();
         self.clear();
         let cell = self.cell();
         (cell.entries, cell.index) = (entries, index);
         (cell.capacity, cell.bucket_bits) = (capacity as u32, buckets.ilog2());
         if is_alike {
-            // SAFETY: there is room for the entries, and the indexes have the same size.
-            unsafe {
-                entries.copy_from_nonoverlapping(old.as_ptr(), old.len());
-                index.copy_from_nonoverlapping(old_index, buckets);
-            }
+            // SAFETY: there is room for the entries.
+            unsafe { entries.copy_from_nonoverlapping(old.as_ptr(), old.len()) };
             (cell.used, cell.live) = (live, live);
         }
-        self.fill(vm, if is_alike { &[] } else { old });
+        // The entries were allocated last, so they are young and need no barrier.
+        self.append_all(if is_alike { &[] } else { old });
         vm.heap.write_barrier_range(self.0.as_ptr() as usize, size_of::<HashCell>());
         Ok(())
     }
 
     /// Appends those of `entries` that are not deleted. There must be room.
-    fn fill(self, vm: &Vm, entries: &[Entry]) {
+    fn append_all(self, entries: &[Entry]) {
         entries.iter().filter(|entry| entry.key != Value::UNDEFINED).for_each(|&entry| _ = self.append(entry));
-        // Even new entries may be old by now, since their index was allocated after them.
-        if !self.is_empty() {
-            vm.heap.write_barrier_range(self.cell().entries as usize, size_of_val(self.entries()));
-        }
     }
 
     pub fn remove(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {

@@ -312,7 +312,7 @@ impl RString {
             return Err(vm.argument_error("string size too big"));
         }
         let size = Heap::cell_size(capacity + 1);
-        let payload = vm.try_allocate(CellKind::Bytes, size)?.as_ptr();
+        let payload = vm.try_allocate_to_fill(CellKind::Bytes, size, self.len())?.as_ptr();
         let cell = self.cell();
         // SAFETY: the payload is at least as long as the string.
         unsafe { payload.copy_from_nonoverlapping(cell.bytes, cell.length) };

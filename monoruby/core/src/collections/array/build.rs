@@ -43,9 +43,7 @@ fn array_initialize(vm: &mut Vm, array: Array, size: Value, may_be_array: bool, 
 
 #[ruby_method("Array", "+")]
 fn add(vm: &mut Vm, this: Array, other: Array) -> Result<Array> {
-    let sum = Array::with_capacity(vm, this.len() + other.len())?;
-    sum.concat(vm, this)?;
-    sum.concat(vm, other).map(|()| sum)
+    Array::joining(vm, [(this, 0..this.len()), (other, 0..other.len())])
 }
 
 #[ruby_method("Array", "transpose")]

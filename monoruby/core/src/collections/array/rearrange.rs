@@ -17,9 +17,7 @@ fn reverse(vm: &mut Vm, this: Array) -> Result<Array> {
 #[ruby_method("Array", "rotate")]
 fn rotated(vm: &mut Vm, this: Array, count: Option<i64>) -> Result<Array> {
     let pivot = count.unwrap_or(1).checked_rem_euclid(this.len() as i64).unwrap_or(0) as usize;
-    let rotated = Array::with_capacity(vm, this.len())?;
-    rotated.push_part(vm, this, pivot..this.len())?;
-    rotated.push_part(vm, this, 0..pivot).map(|()| rotated)
+    Array::joining(vm, [(this, pivot..this.len()), (this, 0..pivot)])
 }
 
 #[ruby_method("Array", "rotate!", intrinsic = ArrayRotate)]
@@ -44,8 +42,9 @@ fn compact(vm: &mut Vm, this: Array) -> Result<Option<Array>> {
     let elements = this.slice_mut(vm, 0..length)?;
     let mut kept = 0;
     for index in 0..length {
-        elements[kept] = elements[index];
-        kept += usize::from(!elements[index].is_nil());
+        let element = elements[index];
+        elements[kept] = element;
+        kept += usize::from(!element.is_nil());
     }
     this.truncate(kept);
     Ok((kept < length).then_some(this))

@@ -84,9 +84,13 @@ fn encoding_of_name(name: &str) -> Encoding {
 
 #[ruby_method("Module", "name")]
 fn name(vm: &mut Vm, this: Class) -> Option<RString> {
+    if let Some(known) = this.data().name_string.get() {
+        return Some(known);
+    }
     let foreign = this.data().foreign_name.get().map(|name| (name.bytes(), name.encoding()));
     let (bytes, encoding) = foreign.or_else(|| this.name().map(|name| (name.as_bytes(), encoding_of_name(name))))?;
-    Some(vm.string_literal(bytes, encoding))
+    this.data().name_string.set(Some(vm.string_literal(bytes, encoding)));
+    this.data().name_string.get()
 }
 
 #[ruby_method("Module", "to_s", "inspect")]
@@ -128,6 +132,7 @@ fn set_temporary_name(vm: &mut Vm, this: Class, name: Value) -> Result<Class> {
 /// Also renames the modules inside it that have no permanent name.
 fn rename(module: Class, name: Option<String>, done: &mut Vec<Class>) {
     done.push(module);
+    module.data().name_string.take();
     module.data().foreign_name.set(None);
     module.data().name.set(name.map(|name| &*name.leak()));
     for constant in module.constant_names() {

@@ -4,6 +4,7 @@ use monoruby_vm::{Array, IntoResult, Result, Symbol, Value, Vm, ruby_method, sym
 use num_bigint::BigInt;
 use num_integer::Integer;
 
+use super::modular;
 use crate::numeric::number::{Int, MAX_BITS, Number, check_room, combine_widely};
 use crate::numeric::{coerce, domain_error, float, is_complex, ratio};
 
@@ -196,28 +197,12 @@ fn pow(vm: &mut Vm, this: Int, exponent: Value, modulus: Option<Value>) -> Resul
         .ok_or_else(|| vm.type_error("Integer#pow() 2nd argument not allowed unless all arguments are integers"))?
         .as_divisor(vm)?;
     if let (Some(base), Some(exponent), Some(modulus @ 1..)) = (this.small(), exponent.small(), modulus.small()) {
-        return Ok(
-            Value::fixnum(small_modular_power(base.rem_euclid(modulus) as u64, exponent, modulus as u64) as i64),
-        );
+        return Ok(Value::fixnum(
+            modular::small_power(base.rem_euclid(modulus) as u64, exponent, modulus as u64) as i64
+        ));
     }
-    let result = this.big(vm).modpow(&exponent.big(vm), &modulus.big(vm));
+    let result = modular::big_power(&this.big(vm), &exponent.big(vm), &modulus.big(vm));
     Ok(vm.big_integer(result))
-}
-
-fn small_modular_power(mut base: u64, mut exponent: i64, modulus: u64) -> u64 {
-    let multiply = |left: u64, right: u64| match left.checked_mul(right) {
-        Some(product) => product % modulus,
-        None => (u128::from(left) * u128::from(right) % u128::from(modulus)) as u64,
-    };
-    let mut result = 1 % modulus;
-    while exponent > 0 {
-        if exponent & 1 == 1 {
-            result = multiply(result, base);
-        }
-        base = multiply(base, base);
-        exponent >>= 1;
-    }
-    result
 }
 
 #[ruby_method("Integer", "sqrt", singleton)]

@@ -2,7 +2,10 @@
 
 pub(super) mod arithmetic;
 pub(super) mod bits;
+pub(super) mod decimal;
 pub(super) mod gcd;
+mod modular;
+mod words;
 
 use monoruby_vm::{Array, Conversion, Encoding, RString, Result, Value, Vm, ruby_method};
 use num_integer::Integer;
@@ -75,6 +78,10 @@ fn to_s(vm: &mut Vm, this: Int, radix: Option<CInt>) -> Result<RString> {
         (Some(small), _, 10) => ascii_string(vm, itoa::Buffer::new().format(small)),
         (Some(small), ..) => ascii_string(vm, small_digits(small, radix, &mut [0; _])),
         (_, Some(wide), 10) => ascii_string(vm, itoa::Buffer::new().format(wide)),
+        (.., 10) => {
+            let digits = decimal::decimal_text(this.big(vm).magnitude());
+            ascii_string(vm, &if this.is_negative(vm) { format!("-{digits}") } else { digits })
+        }
         _ => ascii_string(vm, &this.big(vm).to_str_radix(radix)),
     }
 }

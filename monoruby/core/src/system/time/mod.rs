@@ -2,6 +2,7 @@
 
 pub mod format;
 mod instant;
+mod scan;
 mod zone;
 
 use std::time::{SystemTime, UNIX_EPOCH};

@@ -192,6 +192,9 @@ pub fn decode_char(encoding: Encoding, bytes: &[u8]) -> Option<(u32, usize)> {
         (Encoding::UTF_16LE, &[low, high]) | (Encoding::UTF_16BE, &[high, low]) => {
             u16::from_be_bytes([high, low]).into()
         }
+        (_, &[high, low]) if !matches!(encoding.scheme(), Scheme::Utf8 | Scheme::Cesu8) => {
+            u16::from_be_bytes([high, low]).into()
+        }
         (_, bytes) => code_of(encoding, bytes),
     };
     Some((code, width))

@@ -146,7 +146,13 @@ impl Codec {
             (Framing::None, Encoding::UTF_16LE, Ok(unit)) => output.extend(unit.to_le_bytes()),
             (Framing::None, Encoding::UTF_16BE, Ok(unit)) => output.extend(unit.to_be_bytes()),
             _ if character.is_ascii() && self.passes_ascii() => output.push(character as u8),
-            (Framing::None, Encoding::UTF_8, _) => output.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+            (Framing::None, Encoding::UTF_8, _) => {
+                // A copy of a fixed length needs no call or loop.
+                let mut bytes = [0; 4];
+                let end = output.len() + character.encode_utf8(&mut bytes).len();
+                output.extend_from_slice(&bytes);
+                output.truncate(end);
+            }
             _ => return self.write_by_charset(character, output),
         }
         true

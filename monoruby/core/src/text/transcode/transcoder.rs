@@ -126,6 +126,7 @@ impl Transcoder {
         while let Some(room) = limit.checked_sub(output.len()) {
             let next = &rest[..rest.len().min(room)];
             let ascii = match (passes_ascii, decorates) {
+                _ if !next.first().is_some_and(u8::is_ascii) => 0,
                 (true, false) => ascii_length(next),
                 (true, true) => next.iter().take_while(|&&byte| byte.is_ascii() && !is_decorated(byte.into())).count(),
                 (false, _) => 0,

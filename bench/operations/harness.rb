@@ -13,9 +13,11 @@
 
 class Measurement
   WARM_UP_SECONDS = 0.012
-  # The median of several windows is the steady state: a late compilation spoils only one of them, and unlike the best
-  # window it still pays for collections.
+  # Timing goes on until this many windows in a row agree, which they do not while a compiler is still at work. Their
+  # median, unlike the best of them, pays for collections.
   WINDOWS = 5
+  MOST_WINDOWS = 25
+  STEADY_SPREAD = 1.5
   WINDOW_SECONDS = 0.005
   # YJIT compiles a method on its 30th call, and never a loop that is already running.
   WARM_UP_CALLS = 40
@@ -51,7 +53,12 @@ class Measurement
     return repeat(1, &body) unless @timing
 
     rounds = warm_up(&body)
-    @nanoseconds = Array.new(WINDOWS) { nanoseconds_in_window(rounds, &body) }.sort[WINDOWS / 2]
+    times = []
+    MOST_WINDOWS.times do
+      times = times.push(nanoseconds_in_window(rounds, &body)).last(WINDOWS)
+      break if times.size == WINDOWS && times.max < times.min * STEADY_SPREAD
+    end
+    @nanoseconds = times.sort[WINDOWS / 2]
   end
 
   private

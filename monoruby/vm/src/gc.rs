@@ -36,13 +36,8 @@ impl Vm {
         cell.unwrap_or_else(|| crate::out_of_memory())
     }
 
-    /// A zeroed cell of a size that Ruby code chose.
-    #[inline]
-    pub(crate) fn try_allocate(&mut self, kind: CellKind, size: usize) -> Result<NonNull<u8>> {
-        self.try_allocate_to_fill(kind, size, 0)
-    }
-
-    /// As [`Vm::try_allocate`], for a caller that overwrites the first `filled` bytes before it allocates again.
+    /// A cell of a size that Ruby code chose. It is zeroed but for the first `filled` bytes, which the caller overwrites
+    /// before it allocates again.
     #[inline]
     pub(crate) fn try_allocate_to_fill(&mut self, kind: CellKind, size: usize, filled: usize) -> Result<NonNull<u8>> {
         self.heap

@@ -62,7 +62,13 @@ enum Field {
     Number(i64, usize, u8),
     Text(Text),
     /// Padded already.
-    Finished(String),
+    Finished(Text),
+}
+
+#[inline]
+fn push_two_digits(out: &mut Text, number: i64) {
+    out.push(b'0' + number as u8 / 10);
+    out.push(b'0' + number as u8 % 10);
 }
 
 impl Directive {
@@ -95,9 +101,13 @@ impl Directive {
 
     fn write(&self, field: Field, letter: u8, out: &mut Text) {
         match field {
-            Field::Finished(text) => out.extend_from_slice(text.as_bytes()),
+            Field::Finished(text) => out.extend_from_slice(&text),
             Field::Number(number @ 0..100, 2, b'0') if *self == Directive::default() => {
-                out.extend_from_slice(&[b'0' + number as u8 / 10, b'0' + number as u8 % 10]);
+                push_two_digits(out, number);
+            }
+            Field::Number(number @ 0..10_000, 4, b'0') if *self == Directive::default() => {
+                push_two_digits(out, number / 100);
+                push_two_digits(out, number % 100);
             }
             Field::Number(number, width, padding) => {
                 let width = if self.unpadded { 0 } else { self.width.unwrap_or(width) };
@@ -139,7 +149,7 @@ impl Moment {
         Ok((year, thursday / 7 + 1))
     }
 
-    fn offset_text(&self, directive: &Directive) -> Option<String> {
+    fn offset_text(&self, directive: &Directive) -> Option<Text> {
         let (hours, minutes, seconds) = (self.offset.abs() / 3600, self.offset.abs() / 60 % 60, self.offset.abs() % 60);
         let shown = match directive.colons {
             3 if minutes == 0 && seconds == 0 => 0,
@@ -148,11 +158,6 @@ impl Moment {
             2 | 3 => 2,
             _ => return None,
         };
-        let mut rest = String::with_capacity(8);
-        for part in &[minutes as u8, seconds as u8][..shown] {
-            rest.extend((directive.colons > 0).then_some(':'));
-            rest.extend([part / 10, part % 10].map(|digit| char::from(b'0' + digit)));
-        }
         // RFC 3339 writes an unknown local offset as -00:00.
         let sign = if self.offset < 0 || self.dialect == (Dialect::Time { is_utc: true }) && directive.unpadded {
             '-'
@@ -160,11 +165,24 @@ impl Moment {
             '+'
         };
         let least = if self.dialect == Dialect::Date && directive.unpadded { 1 } else { 2 };
-        let width = directive.width.unwrap_or(0).saturating_sub(rest.len() + 1).max(least);
-        Some(match directive.padding {
-            Some(b' ') => format!("{:>1$}{rest}", format!("{sign}{hours}"), width + 1),
-            _ => format!("{sign}{hours:0width$}{rest}"),
-        })
+        let after_hours = shown * (2 + usize::from(directive.colons > 0));
+        let width = directive.width.unwrap_or(0).saturating_sub(after_hours + 1).max(least);
+        let mut text = Text::new();
+        match directive.padding {
+            Some(b' ') => text.extend(format!("{:>1$}", format!("{sign}{hours}"), width + 1).bytes()),
+            _ if width == 2 && hours < 100 => {
+                text.push(sign as u8);
+                push_two_digits(&mut text, hours);
+            }
+            _ => text.extend(format!("{sign}{hours:0width$}").bytes()),
+        }
+        for &part in &[minutes, seconds][..shown] {
+            if directive.colons > 0 {
+                text.push(b':');
+            }
+            push_two_digits(&mut text, part);
+        }
+        Some(text)
     }
 
     fn ask(&self, vm: &mut Vm, name: monoruby_vm::Symbol, arguments: &[Value]) -> Result<String> {
@@ -230,7 +248,7 @@ impl Moment {
             b'Z' => text(&self.ask(vm, sym!("__abbreviation"), &[])?),
             b'L' | b'N' => {
                 let digits = directive.width.unwrap_or(if letter == b'L' { 3 } else { 9 });
-                Field::Finished(self.ask(vm, sym!("__fraction"), &[Value::fixnum(digits as i64)])?)
+                Field::Finished(self.ask(vm, sym!("__fraction"), &[Value::fixnum(digits as i64)])?.as_bytes().into())
             }
             _ => return Ok(None),
         }))
@@ -239,7 +257,7 @@ impl Moment {
     fn format(&self, vm: &mut Vm, whole: &[u8]) -> Result<Text> {
         let (mut format, mut out) = (whole, Text::new());
         while let Some(percent) = format.iter().position(|&byte| byte == b'%') {
-            out.extend(format[..percent].iter().copied());
+            format[..percent].iter().for_each(|&byte| out.push(byte));
             let (directive, rest) = Directive::parse(&format[percent + 1..], self.dialect);
             if directive.width.is_some_and(|width| width > MAX_WIDTH) {
                 let error = std::io::Error::from_raw_os_error(libc::ERANGE);

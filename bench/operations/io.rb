@@ -99,7 +99,8 @@ operation "File.read" do |size|
   measure { File.read("/proc/self/fd/#{file.fileno}").bytesize }
 end
 
+# A real file would time the disk.
 operation "File.write" do |size|
-  file, text = scratch_file, some_lines(size)
-  measure { File.write("/proc/self/fd/#{file.fileno}", text) }
+  text = some_lines(size)
+  measure { File.write(File::NULL, text) }
 end

@@ -59,11 +59,11 @@ class Time
     if !Primitive.is_a(month, Integer) && (name = String.try_convert(month))
       month = %w[jan feb mar apr may jun jul aug sep oct nov dec].index(name.downcase)&.succ || name
     end
-    month, day = __field(month, 1, 12, "mon"), __field(day, 1, 31, "mday")
-    hour = __field(hour, 0, 24, "hour")
-    minute = __field(minute, 0, hour == 24 ? 0 : 59, "min")
+    month, day = __field(month, 1, 12, :mon), __field(day, 1, 31, :mday)
+    hour = __field(hour, 0, 24, :hour)
+    minute = __field(minute, 0, hour == 24 ? 0 : 59, :min)
     second = second.nil? ? 0 : __number(second)
-    __field(__floor(second), 0, hour == 24 ? 0 : 60, "sec")
+    __field(__floor(second), 0, hour == 24 ? 0 : 60, :sec)
     (__days(year, month, day) * 86_400 + hour * 3600 + minute * 60 + second) * 1_000_000_000
   end
 
@@ -92,6 +92,7 @@ class Time
 
   def __written_nanoseconds(digits, precision)
     return 0 unless digits
+    raise ArgumentError, "subsecond expected after dot" if precision == 0
     digits = digits[0, precision] if precision >= 0 && precision < digits.size
     digits.size <= 9 ? digits.to_i * 10**(9 - digits.size) : Rational(digits.to_i, 10**(digits.size - 9))
   end

@@ -113,6 +113,7 @@ impl Vm {
             && (args.values().len() != 1 || args.block().is_some())
         {
             let (&receiver, _) = args.values().split_first().ok_or_else(|| self.argument_error("no receiver given"))?;
+            code.link(self);
             return self.send_public(receiver, code.name(monoruby_bytecode::NameId(0)), &args.without_first());
         }
         self.call_code(code, Some(closure), receiver, args)

@@ -33,7 +33,7 @@ impl Vm {
         let shape = self.shapes.add_root(self.classes.class, Kind::Class, 0);
         let object = Native::with_shape(self, shape, data).value();
         let class = self.keep(object).as_class().expect("its shape is a class's");
-        class.data().chain.borrow_mut().push(class);
+        class.data().chain.replace(vec![class]);
         class.data().superclass.set(superclass);
         if let Some(superclass) = superclass {
             superclass.data().has_heirs.set(true);

@@ -299,7 +299,6 @@ impl Vm {
     /// The body for `define_method`: a lambda that knows which method it is, for `super` and `__method__`.
     pub fn method_body_from_proc(&mut self, body: Proc, owner: Class, name: Symbol) -> MethodBody {
         let code = self.code_with_identity(body.code(), Some(MethodIdentity { owner, name, occurrence: 0 }));
-        code.link(self);
         let lambda =
             Proc::new(self, code, body.env(), body.receiver(), true).rebind(self, body.receiver(), body.definee());
         self.keep(lambda.value());

@@ -127,6 +127,18 @@ impl Array {
         Array::from_fn(vm, items.len(), |index| items[items.len() - 1 - index])
     }
 
+    pub fn without_nils(self, vm: &mut Vm) -> Result<Array> {
+        let array = Array::with_capacity(vm, self.len())?;
+        let (items, mut kept) = (array.cell().items, 0);
+        for &item in self.unguarded_slice() {
+            // SAFETY: there is room for every element, and new storage needs no barrier.
+            unsafe { items.add(kept).write(item) };
+            kept += usize::from(!item.is_nil());
+        }
+        array.set_len(kept);
+        Ok(array)
+    }
+
     /// An array of a few values, such as a pair.
     #[inline]
     pub fn of<const N: usize>(vm: &mut Vm, items: [Value; N]) -> Array {

@@ -31,8 +31,7 @@ fn rotate(vm: &mut Vm, this: Array, count: Option<i64>) -> Result<Array> {
 
 #[ruby_method("Array", "compact")]
 fn compacted(vm: &mut Vm, this: Array) -> Result<Array> {
-    let copy = this.copy(vm)?;
-    compact(vm, copy).map(|_| copy)
+    this.without_nils(vm)
 }
 
 #[ruby_method("Array", "compact!")]

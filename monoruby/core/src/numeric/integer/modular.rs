@@ -55,6 +55,7 @@ impl<const N: usize> Montgomery<N> {
         Montgomery { modulus, negated_inverse: (0..6).fold(1, refine).wrapping_neg() }
     }
 
+    #[inline(always)]
     fn multiply(&self, left: &[u64; N], right: &[u64; N]) -> [u64; N] {
         let (mut sum, mut overflow) = ([0; N], false);
         for &factor in right {
@@ -87,9 +88,16 @@ fn montgomery_power<const N: usize>(base: &BigUint, exponent: &BigUint, modulus:
     for count in 1..powers.len() {
         powers[count] = ring.multiply(&powers[count - 1], &base);
     }
-    let result = exponent.to_radix_be(16).into_iter().fold(powers[0], |result, digit| {
-        let raised = (0..4).fold(result, |it, _| ring.multiply(&it, &it));
-        if digit == 0 { raised } else { ring.multiply(&raised, &powers[usize::from(digit)]) }
-    });
+    let mut factors =
+        exponent.to_radix_be(16).into_iter().map(|digit| (digit > 0).then(|| &powers[usize::from(digit)]));
+    let mut result = *factors.next().flatten().unwrap_or(&powers[0]);
+    for factor in factors {
+        for _ in 0..4 {
+            result = ring.multiply(&result, &result);
+        }
+        if let Some(factor) = factor {
+            result = ring.multiply(&result, factor);
+        }
+    }
     from_words(&ring.multiply(&result, &padded(&one)))
 }

@@ -12,6 +12,7 @@ pub(super) fn trim_zeros(words: &mut Vec<u64>) {
     while words.pop_if(|word| *word == 0).is_some() {}
 }
 
+#[inline]
 pub(super) fn is_less(left: &[u64], right: &[u64]) -> bool {
     left.len().cmp(&right.len()).then_with(|| left.iter().rev().cmp(right.iter().rev())).is_lt()
 }

@@ -140,7 +140,7 @@ impl Codec {
     }
 
     /// Says whether the encoding has the character.
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, character: char, output: &mut Vec<u8>) -> bool {
         match (self.framing, self.inner, u16::try_from(character)) {
             (Framing::None, Encoding::UTF_16LE, Ok(unit)) => output.extend(unit.to_le_bytes()),

@@ -63,7 +63,7 @@ impl Writer {
         Writer { state_object: Some(object).filter(|it| !it.value().is_frozen()), ..Writer::new(*object.get(vm)) }
     }
 
-    pub fn finish(self, vm: &mut Vm) -> Result<RString> {
+    pub fn finish(&self, vm: &mut Vm) -> Result<RString> {
         self.check_room(vm)?;
         RString::from_bytes(vm, &self.output.bytes, Encoding::UTF_8)
     }

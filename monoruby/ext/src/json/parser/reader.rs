@@ -222,11 +222,27 @@ impl Reader {
     }
 }
 
+/// How many digits start `text`.
+#[inline]
+fn count_digits(text: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    let (words, tail) = text.as_chunks::<8>();
+    for (index, &word) in words.iter().enumerate() {
+        // A digit becomes its value, and only those stay under the high bit. Carries may mark later bytes.
+        let values = u64::from_le_bytes(word) ^ (ONES * 0x30);
+        let others = (values.wrapping_add(ONES * 0x76) | values) & (ONES * 0x80);
+        if others != 0 {
+            return index * 8 + others.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + tail.iter().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
 /// The length of the number that starts `text`, and whether it is an integer.
 #[inline]
 fn measure_number(text: &[u8]) -> Option<(usize, bool)> {
     let digits_from = |start: usize| {
-        let count = text.get(start..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let count = count_digits(text.get(start..)?);
         (count > 0).then_some(start + count)
     };
     let start = usize::from(text[0] == b'-');

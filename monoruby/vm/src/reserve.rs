@@ -35,8 +35,7 @@ fn free_pieces(count: usize) {
 
 /// Takes all that is missing or none of it, so that a program which is handling the error keeps its room.
 fn refill() -> bool {
-    let mut taken = 0;
-    for slot in PIECES.iter().filter(|slot| slot.load(Relaxed).is_null()) {
+    for (taken, slot) in PIECES.iter().filter(|slot| slot.load(Relaxed).is_null()).enumerate() {
         // SAFETY: the layout is not empty.
         let piece = unsafe { System.alloc(PIECE) };
         if piece.is_null() {
@@ -47,7 +46,6 @@ fn refill() -> bool {
             // SAFETY: a VM on another thread filled the slot, so nothing else has seen this piece.
             unsafe { System.dealloc(piece, PIECE) };
         }
-        taken += 1;
     }
     true
 }
@@ -149,9 +147,9 @@ impl Vm {
             }
             refill()
         };
-        if is_full && self.heap.can_spare_margin() {
+        if self.heap.can_spare_margin() {
             self.heap.keep_margin(true);
-            IS_ERROR_DUE.store(false, Relaxed);
+            IS_ERROR_DUE.fetch_and(!is_full, Relaxed);
         }
     }
 

@@ -298,6 +298,15 @@ impl Array {
         self.set_len(length.min(self.len()));
     }
 
+    /// Also lets go of the elements, since the collector scans a payload past the length.
+    pub fn clear(self) {
+        if !self.is_shared() {
+            // SAFETY: these slots are this array's own, and zero is no reference.
+            unsafe { self.cell().items.write_bytes(0, self.len()) };
+        }
+        self.set_len(0);
+    }
+
     /// Drops up to `count` elements from the front in constant time.
     #[inline]
     pub fn drop_front(self, count: usize) {

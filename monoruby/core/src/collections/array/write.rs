@@ -149,7 +149,7 @@ fn remove_slice(vm: &mut Vm, this: Array, index: Value, count: Option<Value>) ->
 #[ruby_method("Array", "clear")]
 fn clear(vm: &mut Vm, this: Array) -> Result<Array> {
     vm.check_frozen(this)?;
-    this.truncate(0);
+    this.clear();
     Ok(this)
 }
 

@@ -42,6 +42,22 @@ fn work_on_one_huge_value_is_refused_when_there_is_no_room() {
     run(&["-e", program]).is(0, &"refused ".repeat(4), "");
 }
 
+/// The heap's reservation shrinks to fit the limit, so here it is the reservation that fills.
+#[cfg(not(feature = "gc-stress"))]
+#[test]
+fn filling_the_address_space_can_be_rescued_again() {
+    let child = "
+        2.times do
+          kept = Array.new(100)
+          10_000_000.times { kept[it % 100] = [kept[it % 100], 1, 2, 3, 4, 5, 6] }
+        rescue NoMemoryError
+          kept.clear
+          print 'refused '
+        end";
+    let parent = "system(RbConfig.ruby, '-e', ARGV[0], rlimit_as: 500 << 20)";
+    run(&["-e", parent, child]).is(0, "refused refused ", "");
+}
+
 #[test]
 fn a_full_disk_can_be_rescued() {
     run(&["-e", "p((File.write('/dev/full', 'a') rescue $!.class))"]).is(0, "Errno::ENOSPC\n", "");

@@ -21,6 +21,10 @@ impl FreeBlocks {
         for_each_mask(blocks, |word, mask| self.bits[word] |= mask);
     }
 
+    pub fn count(&self) -> usize {
+        self.bits.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     pub fn restart_search(&mut self) {
         self.search_from.fill(0);
     }

@@ -228,13 +228,13 @@ impl Heap {
         &self.stats
     }
 
-    /// Keeps the end of the reservation from use, or opens it. Says whether it was kept before.
+    /// Keeps the last few free blocks from use, or offers them. Says whether they were kept before.
     pub fn keep_margin(&mut self, on: bool) -> bool {
         std::mem::replace(&mut self.space.keeps_margin, on)
     }
 
     pub fn can_spare_margin(&self) -> bool {
-        self.space.has_room_below_margin()
+        self.space.can_spare_margin()
     }
 
     /// Leaves the memory of empty blocks to the rest of the process, for when that has run out.

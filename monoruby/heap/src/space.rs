@@ -12,7 +12,7 @@ use crate::mapping::{Mapping, physical_memory};
 /// Also the size and alignment of a huge page.
 const COMMIT_STEP: usize = 2 << 20;
 /// Room to report that the reservation is full.
-const MARGIN: usize = 2 << 20;
+const MARGIN_BLOCKS: usize = 64;
 
 /// Huge pages save most page faults and TLB misses, but a short script should not pay for zeroing one.
 const HUGE_PAGES_FROM: usize = 2 * COMMIT_STEP;
@@ -50,7 +50,7 @@ pub(crate) struct Space {
     /// How many free blocks hold no pages.
     discarded_count: usize,
     largest_cell: usize,
-    /// Whether the last [`MARGIN`] bytes of the reservation are kept from use.
+    /// Whether [`MARGIN_BLOCKS`] blocks must stay free.
     pub keeps_margin: bool,
     /// Whether a free block that holds no pages may have been made inaccessible.
     has_surrendered: bool,
@@ -123,7 +123,9 @@ impl Space {
         let (length, top) = (bytes.div_ceil(BLOCK_SIZE), self.blocks.len());
         let start = self.free.find(length, top);
         let span = start..start + length;
-        if (self.keeps_margin && span.end > self.margin_start()) || !self.reclaim(span.start..span.end.min(top)) {
+        if (self.keeps_margin && !self.has_more_free_than(length + MARGIN_BLOCKS))
+            || !self.reclaim(span.start..span.end.min(top))
+        {
             return None;
         }
         if span.end > top {
@@ -136,15 +138,14 @@ impl Space {
         Some(span)
     }
 
-    fn margin_start(&self) -> usize {
-        (self.reserved_bytes - MARGIN) / BLOCK_SIZE
+    /// Whether more than this many blocks of the reservation are not in use.
+    fn has_more_free_than(&self, count: usize) -> bool {
+        let untouched = self.reserved_bytes / BLOCK_SIZE - self.blocks.len();
+        untouched > count || untouched + self.free.count() > count
     }
 
-    /// Whether there are as many free blocks below the margin as it holds.
-    pub fn has_room_below_margin(&self) -> bool {
-        let (end, wanted) = (self.margin_start(), MARGIN / BLOCK_SIZE);
-        let is_free = |&number: &usize| self.blocks.get(number).is_none_or(|block| block.role == Role::Free);
-        (0..end).rev().filter(is_free).nth(wanted).is_some()
+    pub fn can_spare_margin(&self) -> bool {
+        self.has_more_free_than(2 * MARGIN_BLOCKS)
     }
 
     /// Stops the free blocks from counting against the process's limit, which Rust's heap shares.

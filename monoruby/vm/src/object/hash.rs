@@ -218,6 +218,13 @@ impl Hash {
         })
     }
 
+    /// An Array of what `pick` gives for each key and value.
+    #[inline]
+    pub fn to_array(self, vm: &mut Vm, pick: impl Fn(Value, Value) -> Value) -> Result<crate::Array> {
+        let mut live = self.entries().iter().filter(|entry| entry.key != Value::UNDEFINED);
+        crate::Array::from_fn(vm, self.len(), |_| live.next().map(|entry| pick(entry.key, entry.value)).into())
+    }
+
     /// Whether the key equals no other than itself here.
     #[inline]
     fn is_unique(self, key: Value) -> bool {

@@ -8,14 +8,12 @@ use crate::numeric::Int;
 #[ruby_method("Hash", "keys")]
 #[primitive("hash_keys")]
 fn keys(vm: &mut Vm, this: Hash) -> Result<Array> {
-    let mut pairs = this.iter();
-    Array::from_fn(vm, this.len(), |_| pairs.next().map(|pair| pair.0).into())
+    this.to_array(vm, |key, _| key)
 }
 
 #[ruby_method("Hash", "values")]
 fn values(vm: &mut Vm, this: Hash) -> Result<Array> {
-    let mut pairs = this.iter();
-    Array::from_fn(vm, this.len(), |_| pairs.next().map(|pair| pair.1).into())
+    this.to_array(vm, |_, value| value)
 }
 
 #[ruby_method("Hash", "to_a")]

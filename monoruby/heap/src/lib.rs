@@ -228,13 +228,14 @@ impl Heap {
         &self.stats
     }
 
-    /// Keeps the last few free blocks from use, or offers them. Says whether they were kept before.
-    pub fn keep_margin(&mut self, on: bool) -> bool {
-        std::mem::replace(&mut self.space.keeps_margin, on)
+    /// Keeps the last few free blocks from use, if there are enough. Says whether they are kept.
+    pub fn keep_margin(&mut self) -> bool {
+        self.space.keep_margin()
     }
 
-    pub fn can_spare_margin(&self) -> bool {
-        self.space.can_spare_margin()
+    /// Offers those blocks. Says whether they were kept.
+    pub fn release_margin(&mut self) -> bool {
+        self.space.margin.take().is_some()
     }
 
     /// Leaves the memory of empty blocks to the rest of the process, for when that has run out.

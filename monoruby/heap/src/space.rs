@@ -50,8 +50,8 @@ pub(crate) struct Space {
     /// How many free blocks hold no pages.
     discarded_count: usize,
     largest_cell: usize,
-    /// Whether [`MARGIN_BLOCKS`] blocks must stay free.
-    pub keeps_margin: bool,
+    /// While this is held, [`MARGIN_BLOCKS`] blocks stay free. Dropping it leaves the process room to commit them.
+    pub margin: Option<Mapping>,
     /// Whether a free block that holds no pages may have been made inaccessible.
     has_surrendered: bool,
     mapping: Mapping,
@@ -70,7 +70,7 @@ impl Space {
             writable_bytes: 0,
             discarded_count: 0,
             largest_cell: reserved_bytes.min(physical_memory()),
-            keeps_margin: false,
+            margin: None,
             has_surrendered: false,
             mapping,
         })
@@ -123,7 +123,7 @@ impl Space {
         let (length, top) = (bytes.div_ceil(BLOCK_SIZE), self.blocks.len());
         let start = self.free.find(length, top);
         let span = start..start + length;
-        if (self.keeps_margin && !self.has_more_free_than(length + MARGIN_BLOCKS))
+        if (self.margin.is_some() && !self.has_more_free_than(length + MARGIN_BLOCKS))
             || !self.reclaim(span.start..span.end.min(top))
         {
             return None;
@@ -144,8 +144,11 @@ impl Space {
         untouched > count || untouched + self.free.count() > count
     }
 
-    pub fn can_spare_margin(&self) -> bool {
-        self.has_more_free_than(2 * MARGIN_BLOCKS)
+    pub fn keep_margin(&mut self) -> bool {
+        if self.margin.is_none() && self.has_more_free_than(2 * MARGIN_BLOCKS) {
+            self.margin = Mapping::sparse(2 * COMMIT_STEP).ok();
+        }
+        self.margin.is_some()
     }
 
     /// Stops the free blocks from counting against the process's limit, which Rust's heap shares.

@@ -133,7 +133,7 @@ pub fn out_of_memory() -> ! {
 impl Vm {
     /// Makes room for a cell that must not fail, unless there is none left to make.
     pub(crate) fn draw_on_reserve(&mut self, size: usize) -> bool {
-        let had_margin = self.heap.keep_margin(false);
+        let had_margin = self.heap.release_margin();
         IS_ERROR_DUE.fetch_or(had_margin, Relaxed);
         self.interrupt.store(true, Relaxed);
         draw(size) || had_margin
@@ -141,16 +141,12 @@ impl Vm {
 
     /// Called after each collection. The first one makes the reserve, so a short program never pays for it.
     pub(crate) fn restore_reserve(&mut self, collection: Collection) {
-        let is_full = refill() || {
-            if collection == Collection::Major {
-                self.heap.surrender_free_blocks();
-            }
-            refill()
-        };
-        if self.heap.can_spare_margin() {
-            self.heap.keep_margin(true);
-            IS_ERROR_DUE.fetch_and(!is_full, Relaxed);
+        let mut is_whole = refill() && self.heap.keep_margin();
+        if !is_whole && collection == Collection::Major {
+            self.heap.surrender_free_blocks();
+            is_whole = refill() & self.heap.keep_margin();
         }
+        IS_ERROR_DUE.fetch_and(!is_whole, Relaxed);
     }
 
     /// Raises NoMemoryError unless Rust's heap has this much room. Call it before work whose allocations cannot fail.

@@ -1,6 +1,6 @@
 //! Matching arguments to parameters while compiling. What cannot be matched here is declined, for the VM to match.
 
-use monoruby_vm::bytecode::{Keyword, KeywordRest};
+use monoruby_vm::bytecode::{Gather, Keyword, KeywordRest};
 use monoruby_vm::{ArrayCell, Code, HashCell, Kind, ShapeId, Site, Symbol, Target, Value};
 
 use super::calls::CallInfo;
@@ -33,9 +33,16 @@ impl Builder<'_> {
             return self.bind(code, strict, receiver, &info);
         }
         let keywords = self.bind_keywords(code, info)?;
-        let args = match info.args[..] {
-            [] | [_, _, ..] if parameters.gather.is_some() => return Err(self.decline()),
-            [only] if !strict && parameters.spreads_array() && info.keywords.is_empty() => self.spread(code, only)?,
+        let args = match (&info.args[..], parameters.gather) {
+            ([], Some(Gather::Packed)) => Vec::new(),
+            (several, Some(_)) if several.len() > ArrayCell::MAX_INLINE => return Err(self.decline()),
+            (several @ [_, _, ..], Some(Gather::Packed)) => vec![self.allocate_array(several)],
+            (several @ ([] | [_, _, ..]), Some(Gather::Marked)) => {
+                vec![self.allocate_array_as(self.vm.several_yielded, several)]
+            }
+            (&[only], _) if !strict && parameters.spreads_array() && info.keywords.is_empty() => {
+                self.spread(code, only)?
+            }
             _ => info.args.clone(),
         };
         let spare = args.len().saturating_sub(required + post);
@@ -120,7 +127,7 @@ impl Builder<'_> {
     pub(super) fn known_elements(&mut self, array: Val) -> Option<Vec<Val>> {
         let length = self.path.facts.content(Location { field: Field::Length, base: array, index: None })?;
         let length = self.known_fixnum(length).filter(|&length| length <= MAX_SPLAT as i64)?;
-        (self.known_shape(array)? == ShapeId::ARRAY).then(|| self.elements(array, 0..length))
+        (self.known_shape(array)?.kind() == Kind::Array).then(|| self.elements(array, 0..length))
     }
 
     /// The arguments that `*array` stands for. `None` if its length is not known, and has varied at this site.

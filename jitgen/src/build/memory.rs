@@ -139,10 +139,14 @@ impl Builder<'_> {
 
     /// At most [`ArrayCell::MAX_INLINE`] items.
     pub(super) fn allocate_array(&mut self, items: &[Val]) -> Val {
+        self.allocate_array_as(ShapeId::ARRAY, items)
+    }
+
+    pub(super) fn allocate_array_as(&mut self, shape: ShapeId, items: &[Val]) -> Val {
         let (size, capacity) = ArrayCell::layout(items.len());
         let (length, capacity) = (self.fixnum(items.len() as i64), self.fixnum(capacity as i64));
         let body: Vec<_> = [self.word(0), length, capacity].into_iter().chain(items.iter().copied()).collect();
-        let array = self.allocate_object(ShapeId::ARRAY, false, size, &body);
+        let array = self.allocate_object(shape, false, size, &body);
         self.remember(Field::Length, array, length);
         let base = self.load(Field::Items, array);
         for (at, &item) in (0..8).zip(items) {

@@ -110,7 +110,7 @@ pub struct Parameters {
 pub enum Gather {
     /// `|packed|`: several values arrive as an Array, and none as nil.
     Packed,
-    /// `|yielded|`: they arrive as the `gather_yielded` primitive's Array, which can be told from a lone one.
+    /// `|yielded|`: they arrive as an Array of a class of its own, which can be told from a lone one.
     Marked,
 }
 

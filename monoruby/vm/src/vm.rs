@@ -76,6 +76,8 @@ pub struct Vm {
     pub(crate) stack_pool: Vec<NativeStack>,
 
     pub(crate) jit: Option<&'static dyn Jit>,
+    /// The shape of the Arrays that [`Gather::Marked`](crate::bytecode::Gather) makes.
+    pub several_yielded: crate::ShapeId,
     /// For the report of an internal fault.
     pub being_compiled: Option<&'static Code>,
     pub(crate) entry_stub: Option<EntryStub>,
@@ -126,6 +128,7 @@ impl Vm {
             fibers_that_ran: Vec::new(),
             stack_pool: Vec::new(),
             jit: None,
+            several_yielded: crate::ShapeId::ARRAY,
             being_compiled: None,
             entry_stub: None,
             first_countdown: i32::MAX,

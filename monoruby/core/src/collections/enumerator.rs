@@ -16,7 +16,6 @@ impl NativeData for Classes {}
 struct EnumeratorClasses {
     eager: Class,
     lazy: Class,
-    several: Class,
     fields: &'static FieldShortcut,
 }
 
@@ -26,7 +25,8 @@ pub(super) fn define(vm: &mut Vm) {
     let lazy = vm.define_class("Enumerator::Lazy", eager);
     let several = vm.define_class("Enumerable::SeveralYielded", vm.classes.array);
     vm.classes.array.data().subclasses.borrow_mut().pop();
-    vm.state::<Classes>().0 = Some(EnumeratorClasses { eager, lazy, several, fields: Box::leak(Box::default()) });
+    vm.several_yielded = vm.instance_shape(several, monoruby_vm::Kind::Array);
+    vm.state::<Classes>().0 = Some(EnumeratorClasses { eager, lazy, fields: Box::leak(Box::default()) });
 }
 
 fn classes(vm: &mut Vm) -> EnumeratorClasses {
@@ -68,15 +68,7 @@ fn sized_enumerator(vm: &mut Vm, args: &Args) -> Result<Value> {
     new_enumerator(vm, args.values()[0], &args.without_first(), Value::TRUE)
 }
 
-/// What a `|yielded|` block gets in place of any number of values but one.
-#[primitive]
-fn gather_yielded(vm: &mut Vm, values: &[Value]) -> Result<Array> {
-    let class = classes(vm).several;
-    let several = Array::with_class(vm, class);
-    several.extend_from_slice(vm, values).map(|()| several)
-}
-
-/// What a `|packed|` block would have got in place of [`gather_yielded`]'s Array.
+/// What a `|packed|` block would have got in place of a SeveralYielded.
 #[primitive]
 fn enumerable_pack(vm: &mut Vm, several: Array) -> Result<Option<Array>> {
     if several.is_empty() { Ok(None) } else { several.copy_range(vm, 0..several.len()).map(Some) }

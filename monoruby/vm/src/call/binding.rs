@@ -23,7 +23,11 @@ impl Vm {
                 (_, &[only]) => only,
                 (Gather::Packed, []) => Value::NIL,
                 (Gather::Packed, values) => Array::from_slice(self, values)?.value(),
-                (Gather::Marked, values) => self.call_primitive(sym!("gather_yielded"), values)?,
+                (Gather::Marked, values) => {
+                    let several =
+                        Array::inline(self, self.several_yielded, values.len().min(crate::ArrayCell::MAX_INLINE));
+                    several.extend_from_slice(self, values).map(|()| several.value())?
+                }
             };
             return Ok(());
         }

@@ -180,7 +180,7 @@ impl Vm {
 
     /// The shape of an instance with no fields yet.
     #[inline]
-    pub(crate) fn instance_shape(&mut self, class: Class, kind: Kind) -> ShapeId {
+    pub fn instance_shape(&mut self, class: Class, kind: Kind) -> ShapeId {
         match class.known_instance_shape() {
             Some(shape) if shape.kind() == kind => shape,
             _ => {

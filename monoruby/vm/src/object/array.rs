@@ -53,7 +53,7 @@ impl Array {
     }
 
     #[inline]
-    fn inline(vm: &mut Vm, shape: ShapeId, wanted: usize) -> Array {
+    pub(crate) fn inline(vm: &mut Vm, shape: ShapeId, wanted: usize) -> Array {
         let (size, capacity) = ArrayCell::layout(wanted);
         let array = Array(vm.allocate_object(CellKind::Object, shape, size));
         let cell = array.cell();

@@ -33,6 +33,9 @@ impl Session {
         let control_terminal = move || {
             // SAFETY: these take only integers.
             _ = unsafe { (libc::close(master), libc::setsid(), libc::ioctl(0, libc::TIOCSCTTY, 0)) };
+            // A shell ignores Ctrl-C for a job in the background, and that would be inherited.
+            // SAFETY: the default action is no function.
+            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
             Ok(())
         };
         // SAFETY: the closure makes only system calls, which is allowed between `fork` and `exec`.

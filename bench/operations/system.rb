@@ -1,4 +1,5 @@
-def scratch_file = File.join(ENV.fetch("TMPDIR", "/tmp"), "monoruby-operations-#{Process.pid}")
+# In memory, because truncating a file on a disk takes far longer than either Ruby does, and varies.
+def scratch_file = File.join("/dev/shm", "monoruby-operations-#{Process.pid}")
 
 at_exit { File.delete(scratch_file) if File.exist?(scratch_file) }
 

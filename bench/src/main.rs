@@ -109,6 +109,8 @@ fn compare_operations(options: &Options) -> Result<ExitCode> {
     let filters = options.filters.iter().map(|filter| Some(filter.strip_prefix("operations")?.trim_start_matches('/')));
     let filters: Vec<_> = filters.collect::<Option<_>>().context("operations run apart from other workloads")?;
     let monoruby = Ruby::new(&options.exe.clone().map_or_else(build_release, Ok)?, "")?;
+    let variables = Ruby::cruby()?.library_variables()?;
+    let monoruby = variables.into_iter().fold(monoruby, |ruby, (name, value)| ruby.with_variable(name, value));
     let (cruby, monoruby) = if options.no_jit {
         (Ruby::cruby()?, monoruby.with(["--no-jit"]))
     } else {

@@ -9,6 +9,9 @@ use crate::{CellKind, Heap, MAX_SMALL_SIZE, Run, run_index};
 /// A run is short enough to be still in the first-level cache, from its zeroing, when its last cell is filled.
 const LONGEST_RUN_BYTES: usize = MAX_SMALL_SIZE;
 
+/// How much of one large cell counts for less in the nursery.
+const MOST_DISCOUNTED_BYTES: usize = 1 << 20;
+
 /// Where the runs of one kind and size class come from.
 #[derive(Default)]
 pub(crate) struct Supply {
@@ -116,7 +119,11 @@ impl Heap {
         self.cells_allocated[kind as usize] += 1;
         self.stats.allocated_bytes += size;
         self.stats.committed_bytes = self.space.committed_bytes();
-        self.policy.note_allocation(span.len() * BLOCK_SIZE);
+        // Scanning a large cell costs many times what filling it did, and the newest one is always alive. So these
+        // bring on a collection more slowly, and fewer of them are scanned and promoted.
+        let bytes = span.len() * BLOCK_SIZE;
+        let discount = if kind == CellKind::Bytes { 0 } else { bytes.min(MOST_DISCOUNTED_BYTES) / 4 * 3 };
+        self.policy.note_allocation(bytes - discount);
         Some(self.space.cell(span.start, 0).pointer())
     }
 

@@ -27,6 +27,10 @@ impl Heap {
                 self.stats.major_count += 1;
                 self.space.discard_free_pages(self.policy.headroom(self.stats.live_bytes));
                 self.stats.committed_bytes = self.space.committed_bytes();
+                // What parsing, compiling and finalised cells have freed lies between live blocks, where `free` keeps it.
+                // SAFETY: it takes no pointer.
+                #[cfg(target_env = "gnu")]
+                let _ = unsafe { libc::malloc_trim(0) };
             }
         }
         let pause = started.elapsed();

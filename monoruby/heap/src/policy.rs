@@ -6,6 +6,7 @@ const MIN_NURSERY: usize = 3 << 20;
 const MIN_MAJOR_THRESHOLD: usize = 8 << 20;
 /// By how many quarters the old generation may come to grow between major collections.
 const MOST_QUARTERS: usize = 4;
+const MAJORS_PER_QUARTER: usize = 6;
 
 pub(crate) struct Policy {
     young_bytes: usize,
@@ -57,7 +58,8 @@ impl Policy {
             self.external_since_major = 0;
             // A program that keeps needing them trades more memory for fewer.
             self.majors += 1;
-            let growth = old_bytes.max(MIN_MAJOR_THRESHOLD) / 4 * self.majors.div_ceil(3).min(MOST_QUARTERS);
+            let growth =
+                old_bytes.max(MIN_MAJOR_THRESHOLD) / 4 * self.majors.div_ceil(MAJORS_PER_QUARTER).min(MOST_QUARTERS);
             self.major_threshold = MIN_MAJOR_THRESHOLD.max(old_bytes + growth);
         }
     }

@@ -30,7 +30,7 @@ fn major_collections_come_as_the_old_generation_grows() {
         let cell = world.allocate(Bytes, MB);
         world.owner.roots.push(cell);
     }
-    assert_eq!(majors_at, [12, 18, 27, 39, 63]);
+    assert_eq!(majors_at, [12, 18, 27, 39, 55, 77]);
 }
 
 #[test]

@@ -59,6 +59,13 @@ struct Options {
     runner: Option<String>,
 }
 
+impl Options {
+    /// The binary to time, started through `runner`.
+    fn monoruby(&self, runner: &str) -> Result<Ruby> {
+        Ruby::new(&self.exe.clone().map_or_else(build_release, Ok)?, runner)
+    }
+}
+
 struct Contestant {
     name: &'static str,
     ruby: Ruby,
@@ -70,7 +77,7 @@ fn main() -> Result<ExitCode> {
         return compare_operations(&options);
     }
     if options.filters == ["spellings"] {
-        let monoruby = Ruby::new(&options.exe.clone().map_or_else(build_release, Ok)?, "")?;
+        let monoruby = options.monoruby("")?;
         let all_hold = spellings::compare(&Ruby::cruby()?.with(["--yjit"]), &monoruby)?;
         return Ok(if all_hold { ExitCode::SUCCESS } else { ExitCode::FAILURE });
     }
@@ -108,7 +115,7 @@ fn main() -> Result<ExitCode> {
 fn compare_operations(options: &Options) -> Result<ExitCode> {
     let filters = options.filters.iter().map(|filter| Some(filter.strip_prefix("operations")?.trim_start_matches('/')));
     let filters: Vec<_> = filters.collect::<Option<_>>().context("operations run apart from other workloads")?;
-    let monoruby = Ruby::new(&options.exe.clone().map_or_else(build_release, Ok)?, "")?;
+    let monoruby = options.monoruby("")?;
     let variables = Ruby::cruby()?.library_variables()?;
     let monoruby = variables.into_iter().fold(monoruby, |ruby, (name, value)| ruby.with_variable(name, value));
     let (cruby, monoruby) = if options.no_jit {
@@ -163,7 +170,7 @@ fn contestants(options: &Options, skipped: &mut Vec<String>) -> Result<Vec<Conte
     if let Some(other) = &options.compare {
         enter("other", Ruby::new(other, runner)?);
     }
-    let monoruby = Ruby::new(&options.exe.clone().map_or_else(build_release, Ok)?, runner)?;
+    let monoruby = options.monoruby(runner)?;
     if options.no_jit {
         enter("no-jit", monoruby.with(["--no-jit"]));
     }
